@@ -1,0 +1,113 @@
+"""Dictionaries, and the translation pairs that they attest."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
+
+from udict_db.schema import denotations, dictionaries, dictionary_languages, expressions, meanings, sources
+
+_FETCH_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class Dictionary:
+    id: int
+    name: str
+    kind: str
+    origin: str | None
+    checksum: str | None
+    licence: str | None
+    citation: str | None
+    languages: tuple[str, ...]
+
+
+def every(connection: Connection) -> dict[str, Dictionary]:
+    loaded = connection.execute(select(dictionary_languages)).all()
+    return {
+        row.name: Dictionary(*row, languages=tuple(sorted(language for owner, language in loaded if owner == row.id)))
+        for row in connection.execute(select(dictionaries).order_by(dictionaries.c.id))
+    }
+
+
+def create(connection: Connection, name: str, kind: str, **details: str | None) -> Dictionary:
+    connection.execute(insert(dictionaries).values(name=name, kind=kind, **details))
+    return every(connection)[name]
+
+
+def move(connection: Connection, dictionary: Dictionary, origin: str) -> None:
+    connection.execute(update(dictionaries).where(dictionaries.c.id == dictionary.id).values(origin=origin))
+
+
+def add_languages(connection: Connection, dictionary: Dictionary, languages: Collection[str]) -> None:
+    for language in sorted(set(languages) - set(every(connection)[dictionary.name].languages)):
+        connection.execute(insert(dictionary_languages).values(dictionary_id=dictionary.id, language=language))
+
+
+def clear(connection: Connection, dictionary: Dictionary) -> None:
+    """Delete a dictionary's content, and keep its entry."""
+    own_sources = select(sources.c.id).where(sources.c.dictionary_id == dictionary.id)
+    own_expressions = select(expressions.c.id).where(expressions.c.dictionary_id == dictionary.id)
+    connection.execute(delete(denotations).where(denotations.c.expression_id.in_(own_expressions)))
+    connection.execute(delete(meanings).where(meanings.c.source_id.in_(own_sources)))
+    for table in (expressions, sources, dictionary_languages):
+        connection.execute(delete(table).where(table.c.dictionary_id == dictionary.id))
+
+
+def remove(connection: Connection, dictionary: Dictionary) -> None:
+    clear(connection, dictionary)
+    connection.execute(delete(dictionaries).where(dictionaries.c.id == dictionary.id))
+
+
+def files(connection: Connection, dictionary_ids: Collection[int]) -> Sequence[Row[Any]]:
+    """The sources that came from pair files, oldest first."""
+    query = select(sources).where(sources.c.dictionary_id.in_(dictionary_ids), sources.c.checksum.is_not(None))
+    return connection.execute(query.order_by(sources.c.id)).all()
+
+
+def attestations(
+    connection: Connection, first: str, second: str, dictionary_ids: Collection[int], splits: Collection[str]
+) -> Iterator[Sequence[Row[Any]]]:
+    """Batches of (first word, second word, dictionary id, source group, quality), one row per shared meaning."""
+    query = _attestations(first, second).where(sources.c.dictionary_id.in_(dictionary_ids), sources.c.split.in_(splits))
+    yield from connection.execute(query.execution_options(yield_per=_FETCH_ROWS)).partitions()
+
+
+def links(connection: Connection, first: str, second: str, dictionary_ids: Collection[int]) -> bool:
+    """Whether the dictionaries have any training pair of the two languages."""
+    query = _attestations(first, second).where(sources.c.dictionary_id.in_(dictionary_ids), sources.c.split == "train")
+    return connection.execute(query.limit(1)).first() is not None
+
+
+def look_up(connection: Connection, first: str, second: str, words: Sequence[str]) -> list[Row[Any]]:
+    """The rows of `attestations` for some first words, from every dictionary, with the source's label added."""
+    rows: list[Row[Any]] = []
+    for start in range(0, len(words), 5000):  # both databases limit a statement's parameters
+        query = _attestations(first, second, words[start : start + 5000]).add_columns(sources.c.label)
+        rows += connection.execute(query)
+    return rows
+
+
+def _attestations(first: str, second: str, words: Sequence[str] | None = None) -> Select[Any]:
+    left, right = denotations.alias(), denotations.alias()
+    left_word, right_word = expressions.alias(), expressions.alias()
+    query = (
+        select(
+            left_word.c.text.label("first"),
+            right_word.c.text.label("second"),
+            sources.c.dictionary_id,
+            func.coalesce(sources.c.source_group, -meanings.c.id).label("source_group"),
+            func.coalesce(meanings.c.weight, sources.c.quality).label("quality"),
+        )
+        .select_from(left)
+        .join(right, (right.c.language == second) & (right.c.meaning_id == left.c.meaning_id))
+        .join(meanings, meanings.c.id == left.c.meaning_id)
+        .join(sources, sources.c.id == meanings.c.source_id)
+        .join(left_word, left_word.c.id == left.c.expression_id)
+        .join(right_word, right_word.c.id == right.c.expression_id)
+    )
+    if words is None:
+        return query.where(left.c.language == first)
+    # Asking the expression for its language, not the denotation, makes the planner start from the text index.
+    return query.where(left_word.c.language == first, left_word.c.text.in_(words))

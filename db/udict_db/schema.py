@@ -1,0 +1,172 @@
+"""The tables, as the queries see them. Only the migrations create them; a test holds the two together."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+REVISION = "0001"
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _owner(name: str, table: str, *, primary_key: bool = True) -> Column[int]:
+    return Column(name, ForeignKey(f"{table}.id", ondelete="CASCADE"), primary_key=primary_key, nullable=False)
+
+
+# One row. It names the folder of this database's files, so that databases which share a home never share files.
+identity = Table("identity", metadata, Column("id", Text, primary_key=True))
+
+dictionaries = Table(
+    "dictionaries",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False),
+    Column("origin", Text),  # where a snapshot lies, to load more languages from it
+    Column("checksum", Text),
+    Column("licence", Text),
+    Column("citation", Text),
+)
+
+# The languages that were asked for, also those for which the dictionary had nothing.
+dictionary_languages = Table(
+    "dictionary_languages",
+    metadata,
+    _owner("dictionary_id", "dictionaries"),
+    Column("language", Text, primary_key=True),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    _owner("dictionary_id", "dictionaries", primary_key=False),
+    Column("label", Text, nullable=False),
+    Column("quality", Double, nullable=False),
+    Column("source_group", Integer),  # null: each of the source's meanings is a witness of its own
+    Column("licence", Text),
+    Column("split", Text, nullable=False),
+    # A pair file's two columns; the words of the first are a test split's queries.
+    Column("first_language", Text),
+    Column("second_language", Text),
+    Column("checksum", Text),
+)
+
+# The next three tables take millions of rows at once. They declare no foreign keys, because Postgres would check
+# each row by a query of its own; `udict_db.bulk` assigns every id that they hold.
+expressions = Table(
+    "expressions",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("dictionary_id", Integer, nullable=False),
+    Column("language", Text, nullable=False),
+    Column("text", Text().with_variant(Text(collation="C"), "postgresql"), nullable=False),
+    Index("ix_expressions_text", "text"),
+)
+
+meanings = Table(
+    "meanings",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("source_id", Integer, nullable=False),
+    Column("weight", Double),  # stands in for the source's quality
+)
+
+denotations = Table(
+    "denotations",
+    metadata,
+    Column("language", Text, primary_key=True),  # first in the key: a pair query reads only its two languages
+    Column("meaning_id", Integer, primary_key=True),
+    Column("expression_id", Integer, primary_key=True),
+    Index("ix_denotations_expression", "expression_id"),
+    sqlite_with_rowid=False,
+)
+
+vector_sets = Table(
+    "vector_sets",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("language", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("checksum", Text, nullable=False),
+    Column("words", Integer, nullable=False),
+    Column("width", Integer, nullable=False),
+    Column("is_default", Boolean, nullable=False),
+    UniqueConstraint("language", "name"),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("created", DateTime, nullable=False),  # UTC
+    Column("fingerprint", Text, nullable=False),  # of everything that decides the result
+    Column("provenance", JSON, nullable=False),
+    Column("model", Text),  # its checksum; null until training has ended
+)
+
+run_vectors = Table(
+    "run_vectors",
+    metadata,
+    _owner("run_id", "runs"),
+    Column("language", Text, primary_key=True),
+    Column("checksum", Text, nullable=False),
+)
+
+metrics = Table(
+    "metrics",
+    metadata,
+    _owner("run_id", "runs"),
+    Column("epoch", Integer, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),  # a language, a direction, or "" for the whole run
+    Column("value", Double, nullable=False),
+)
+
+checkpoints = Table(
+    "checkpoints",
+    metadata,
+    _owner("run_id", "runs"),
+    Column("epoch", Integer, primary_key=True),
+    Column("model", Text, nullable=False),
+)
+
+datasets = Table(
+    "datasets",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("recipe", JSON, nullable=False),
+)
+
+dataset_pairs = Table(
+    "dataset_pairs",
+    metadata,
+    _owner("dataset_id", "datasets"),
+    Column("position", Integer, primary_key=True),
+    Column("split", Text, nullable=False),
+    Column("first_language", Text, nullable=False),
+    Column("second_language", Text, nullable=False),
+    Column("first", Text, nullable=False),
+    Column("second", Text, nullable=False),
+    Column("score", Double, nullable=False),
+)

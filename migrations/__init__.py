@@ -1,0 +1,1 @@
+"""Alembic revisions of udict's store, installed as `udict_db.migrations`."""

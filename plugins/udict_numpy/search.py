@@ -1,0 +1,117 @@
+"""Exact top-k in tiles that stay in the processor's cache.
+
+Each query keeps its k-th best score so far as a threshold. Almost nothing in a later tile beats it, so selecting
+costs one comparison per score, and the product sets the pace.
+"""
+
+from collections.abc import Callable, Generator, Iterable
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from udict.operations import spans
+from udict.parallel import cores, in_threads
+from udict.vectors import Floats, Rows
+
+_TILE = 2**18  # scores: 1 MiB
+_QUERY_BITS, _KEY_BITS = 9, 23  # with 32 for the score, a candidate fits in 64 bits
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+def top_k(queries: Floats, keys: Floats, k: int, bias: Floats | None) -> tuple[Floats, Rows]:
+    count = len(queries)
+    # Too few queries to occupy every core are searched in parts of the keys instead.
+    rounds = max(-(-count // (cores() << _QUERY_BITS)), 1)
+    query_blocks = list(spans(count, -(-count // (rounds * cores())) if count >= 128 * cores() else 2**_QUERY_BITS))
+    parts = 1 if len(query_blocks) >= cores() or len(keys) < 64 * k + 4096 else cores()
+    key_parts = list(spans(len(keys), min(-(-len(keys) // parts), 2**_KEY_BITS)))
+
+    def search(task: tuple[slice, slice]) -> tuple[Floats, Rows]:
+        block, part = task
+        scores, rows = _search(queries[block], keys[part], k, None if bias is None else bias[part])
+        return scores, rows + part.start
+
+    best, rows = np.empty((count, k), np.float32), np.empty((count, k), np.int64)
+    found = on_all_cores(search, [(block, part) for block in query_blocks for part in key_parts])
+    for block in query_blocks:
+        scores, candidates = map(np.hstack, zip(*(next(found) for _ in key_parts), strict=True))
+        order = np.argsort(-scores, axis=1, kind="stable")[:, :k]
+        best[block], rows[block] = np.take_along_axis(scores, order, 1), np.take_along_axis(candidates, order, 1)
+    found.close()
+    return best, rows
+
+
+def on_all_cores(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Generator[Result, None, None]:
+    """Run tasks side by side with one BLAS thread each, which also spreads the work between the products."""
+    with _blas().limit(limits=1, user_api="blas"):
+        yield from in_threads(work, tasks, cores())
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _search(queries: Floats, keys: Floats, k: int, bias: Floats | None) -> tuple[Floats, Rows]:
+    leaders = Leaders(len(queries), min(k, len(keys)))
+    buffer = np.empty(max(_TILE, 4 * k * len(queries)), np.float32)
+    for tile in spans(len(keys), len(buffer) // len(queries)):
+        scores = buffer[: len(queries) * (tile.stop - tile.start)].reshape(len(queries), -1)
+        np.matmul(queries, keys[tile].T, out=scores)
+        if bias is not None:
+            scores += bias[tile]
+        leaders.offer(scores, tile.start)
+    return leaders.result()
+
+
+class Leaders:
+    """The best k keys so far for a block of queries.
+
+    A candidate is one integer: its query, its score turned so that higher sorts first, and its key. One plain sort
+    then ranks every query's candidates, with ties going to the lower key.
+    """
+
+    def __init__(self, queries: int, k: int) -> None:
+        self._k = k
+        self._starts = np.arange(queries, dtype=np.uint64) << np.uint64(32 + _KEY_BITS)
+        self._held: list[np.ndarray] = []
+        self._fresh = 0
+        self.threshold: Floats | None = None  # (queries, 1)
+
+    def offer(self, scores: Floats, first_key: int) -> None:
+        """Consider a tile (queries, keys). Keys must come in rising order, and the first tile must have k."""
+        if self.threshold is None:
+            hits = np.flatnonzero(scores >= np.partition(scores, -self._k, axis=1)[:, -self._k, None])
+        else:
+            hits = np.flatnonzero(scores > self.threshold)
+        queries, keys = np.divmod(hits, scores.shape[1])
+        self.add(queries, keys + first_key, scores.ravel()[hits])
+
+    def add(self, queries: Rows, keys: Rows, scores: Floats) -> None:
+        ranks = _turn((scores + np.float32(0)).view(np.uint32)).astype(np.uint64)  # adding 0 makes -0 equal to 0
+        self._held.append(self._starts[queries] | ranks << np.uint64(_KEY_BITS) | keys.astype(np.uint64))
+        self._fresh += len(scores)
+        if self.threshold is None or 2 * self._fresh > self._k * len(self._starts):
+            self.threshold = _scores(self._settle()[:, -1:])
+
+    def result(self) -> tuple[Floats, Rows]:
+        leaders = self._settle()
+        return _scores(leaders), (leaders & np.uint64(2**_KEY_BITS - 1)).astype(np.int64)
+
+    def _settle(self) -> np.ndarray:
+        ranked = np.sort(np.concatenate(self._held))
+        leaders = ranked[np.searchsorted(ranked, self._starts)[:, None] + np.arange(self._k)]
+        self._held, self._fresh = [leaders.ravel()], 0
+        return leaders
+
+
+def _turn(bits: np.ndarray) -> np.ndarray:
+    """Map float32 bits to integers that rise as the floats fall. The map is its own inverse."""
+    return bits ^ ((bits >> np.uint32(31)) - np.uint32(1)) >> np.uint32(1)
+
+
+def _scores(candidates: np.ndarray) -> Floats:
+    return _turn((candidates >> np.uint64(_KEY_BITS)).astype(np.uint32)).view(np.float32)

@@ -1,0 +1,10 @@
+"""A global dictionary: one linear map per language into one shared space.
+
+The public names are listed in `__init__.pyi` and imported on first use, so that the command line starts
+quickly and array code needs no database.
+"""
+
+import lazy_loader
+
+__version__ = "0.1.0"
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,3 @@
+from udict.cli import main
+
+main()

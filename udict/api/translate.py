@@ -1,0 +1,110 @@
+"""Translating words: what the dictionaries attest, and what a model predicts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+from udict.api.home import Home
+from udict.api.runs import load_run
+from udict.errors import UdictError
+from udict.languages import languages
+from udict.model import Candidate, Model
+from udict.vectors import fold
+from udict_db import dictionaries
+from udict_db.runs import Run
+
+
+class Attested(NamedTuple):
+    word: str
+    score: float  # PanLex's: each source group's best quality, summed
+    sources: list[str]
+
+
+@dataclass(frozen=True)
+class Translation:
+    """One word into one language. Each list has at most k entries, best first."""
+
+    word: str
+    source: str
+    target: str
+    attested: list[Attested]
+    predicted: list[Candidate]
+    k: int
+
+    @property
+    def translations(self) -> list[Attested | Candidate]:
+        """The best k of both kinds: the attested words, then predictions that add something."""
+        listed = {fold(entry.word) for entry in self.attested}
+        return [*self.attested, *(entry for entry in self.predicted if fold(entry.word) not in listed)][: self.k]
+
+    def as_json(self) -> dict[str, Any]:
+        entries = [
+            entry._asdict() | {"kind": "attested" if isinstance(entry, Attested) else "predicted"}
+            for entry in self.translations
+        ]
+        return {"word": self.word, "source": self.source, "target": self.target, "translations": entries}
+
+
+def translate(
+    home: Home,
+    words: str | Iterable[str],
+    source: str,
+    targets: str | Iterable[str] = (),
+    *,
+    run: str | Run | Model | None = None,
+    k: int = 5,
+    lookup: bool = True,
+    retrieval: str | None = None,
+) -> list[Translation]:
+    """Translate each word into each of `targets`, by default all the run's other languages.
+
+    Without `lookup`, no dictionary is read.
+    """
+    model = run if isinstance(run, Model) else load_run(home, run)
+    words, source = [words] if isinstance(words, str) else list(words), model.language(source)
+    codes = [model.language(code) for code in languages(targets)] or [
+        code for code in model.languages if code != source
+    ]
+    if source in codes:
+        raise UdictError(f"{source} is the language of the words, so leave it out of --to.")
+    columns = []
+    for target in codes:
+        predicted = model.translate(words, source, target, k, retrieval=retrieval)
+        attested = look_up(home, words, source, target) if lookup else {}
+        columns.append(
+            [
+                Translation(word, source, target, _best(attested.get(word, []), guesses, k), guesses, k)
+                for word, guesses in zip(words, predicted, strict=True)
+            ]
+        )
+    return [translation for row in zip(*columns, strict=True) for translation in row]
+
+
+def look_up(home: Home, words: Sequence[str], source: str, target: str) -> dict[str, list[Attested]]:
+    """What the dictionaries give for each word as written or, failing that, in another letter case."""
+    forms = {word: (word, normalize("NFC", word), fold(word), fold(word).capitalize()) for word in words}
+    asked = sorted({form for spellings in forms.values() for form in spellings if _is_storable(form)})
+    with home.read() as connection:
+        rows = dictionaries.look_up(connection, source, target, asked)
+    qualities: dict[tuple[str, str], dict[tuple[int, int], float]] = defaultdict(dict)
+    labels: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for first, second, dictionary, group, quality, label in rows:
+        groups = qualities[first, second]
+        groups[dictionary, group] = max(quality, groups.get((dictionary, group), quality))
+        labels[first, second].add(label)
+    entries: dict[str, list[Attested]] = defaultdict(list)
+    for (first, second), groups in qualities.items():
+        entries[first].append(Attested(second, sum(groups.values()), sorted(labels[first, second])))
+    return {word: next((entries[form] for form in forms[word] if form in entries), []) for word in words}
+
+
+def _is_storable(word: str) -> bool:
+    return "\0" not in word and word.encode(errors="replace").decode() == word
+
+
+def _best(attested: list[Attested], predicted: list[Candidate], k: int) -> list[Attested]:
+    """The highest scores. The model decides between equal ones, which are many in a plain list of pairs."""
+    places = {fold(entry.word): place for place, entry in reversed(list(enumerate(predicted)))}
+    return sorted(attested, key=lambda entry: (-entry.score, places.get(fold(entry.word), k), entry.word))[:k]

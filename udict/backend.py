@@ -1,0 +1,132 @@
+"""The contract that a backend implements, and how one is chosen."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from udict import plugins
+from udict.errors import UdictError
+from udict.operations import Array, generic
+from udict.vectors import Floats, Rows
+
+CONTRACT = 1
+
+
+class Backend(ABC):
+    """An array library on one device.
+
+    A backend sets `contract` and `xp`, and implements `to_host`. Every other method has a default that is written
+    against the Array API, and may be overridden for speed. Device arrays are float32, int64 or bool.
+    """
+
+    contract: ClassVar[int] = 0
+    """The version of this contract that the backend was written for."""
+
+    name: str = ""
+    """The name of its entry point; set by udict."""
+
+    xp: Any
+    """The Array API namespace."""
+
+    device: Any = None
+    """What `xp` takes as its `device` argument."""
+
+    accelerated: bool = False
+    """Whether the device is a GPU, which `auto` prefers to the CPU."""
+
+    block_bytes: int = 64 * 2**20
+    """About how large one temporary array may be."""
+
+    def __init__(self, device: str | None = None) -> None:
+        """Open `device`, the text after the colon in `--backend NAME:DEVICE`. Raise if it cannot be used."""
+        if device not in (None, "cpu"):
+            raise UdictError(f"it has no device '{device}'")
+
+    def describe(self) -> str:
+        """The device, in a few words."""
+        return "CPU"
+
+    def to_device(self, array: np.ndarray) -> Array:
+        """The array on the device. udict never writes to the result, so it may share the host's memory."""
+        return self.xp.asarray(array, device=self.device)
+
+    @abstractmethod
+    def to_host(self, array: Array) -> np.ndarray: ...
+
+    def top_k(self, queries: Array, keys: Array, k: int, bias: Array | None = None) -> tuple[Floats, Rows]:
+        """For each query the k highest of query · key + bias[key], and their keys' rows, on the host.
+
+        queries: (n, d). keys: (m, d), with 1 <= k <= m. bias: (m,). Both results are (n, k), best first, and
+        of equal scores the lower row comes first.
+        """
+        return generic.top_k(self, queries, keys, k, bias)
+
+    def row_products(self, queries: Array, keys: Array, rows: Rows) -> Floats:
+        """queries[i] · keys[rows[i, j]], on the host. rows: (n, c), on the host."""
+        return generic.row_products(self, queries, keys, rows)
+
+    def svd(self, matrix: Floats) -> tuple[Floats, Floats, Floats]:
+        """The reduced (U, s, Vᵀ) of a small float64 matrix, from the host and to it."""
+        return np.linalg.svd(matrix, full_matrices=False)
+
+    def eigh(self, matrix: Floats) -> tuple[Floats, Floats]:
+        """The rising eigenvalues and the eigenvectors (columns) of a symmetric float64 matrix, on the host."""
+        return np.linalg.eigh(matrix)
+
+
+@dataclass(frozen=True)
+class BackendStatus:
+    name: str
+    available: bool
+    reason: str  # why not; empty where it is available
+    device: str = ""
+    package: str = ""
+
+
+def get_backend(choice: "str | Backend" = "auto") -> Backend:
+    """Open the backend `NAME` or `NAME:DEVICE`.
+
+    `auto` takes cupy if a GPU answers, then the first other plugin, by name, that has a GPU, and then numpy.
+    """
+    if isinstance(choice, Backend):
+        return choice
+    if choice != "auto":
+        return _open(choice)
+    for name in sorted(set(plugins.names("backend")) - {"numpy"}, key=lambda name: (name != "cupy", name)):
+        try:
+            if (backend := _open(name)).accelerated:
+                return backend
+        except UdictError:
+            continue
+    return _open("numpy")
+
+
+def list_backends() -> list[BackendStatus]:
+    """Every installed backend, and whether it can be used."""
+    statuses, owners = [], {"auto": "udict"}
+    for entry in plugins.declared("backend"):
+        package = plugins.owner(entry)
+        try:
+            if entry.name in owners:
+                raise UdictError(f"The name '{entry.name}' is taken by {owners[entry.name]}.")
+            owners[entry.name] = package
+            statuses.append(BackendStatus(entry.name, True, "", _open(entry.name).describe(), package))
+        except UdictError as error:
+            statuses.append(BackendStatus(entry.name, False, str(error), package=package))
+    return statuses
+
+
+def _open(choice: str) -> Backend:
+    name, _, device = choice.partition(":")
+    kind = plugins.load("backend", name, Backend)  # type: ignore[type-abstract]
+    if kind.contract != CONTRACT:
+        remedy = "upgrade the plugin" if kind.contract < CONTRACT else "upgrade udict"
+        raise UdictError(f"The backend '{name}' follows contract {kind.contract}, not {CONTRACT}; {remedy}.")
+    try:
+        backend = kind(device or None)
+    except Exception as error:  # whatever a plugin raises must not end a command that only looked at it
+        raise UdictError(f"The backend '{choice}' cannot be used: {str(error).rstrip('.') or repr(error)}.") from error
+    backend.name = name
+    return backend

@@ -1,0 +1,68 @@
+"""The `udict` group, the options that commands share, and the one place where errors become messages."""
+
+import errno
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+import udict
+from udict.cli import output
+from udict.errors import UdictError
+
+PATH = click.Path(path_type=Path)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+dicts = click.option(
+    "--dict", "dicts", multiple=True, metavar="NAME", help="A dictionary; may be repeated. Default: all."
+)
+encoding = click.option("--encoding", metavar="NAME", help="Of a file that is not UTF-8, such as cp1252.")
+backend = click.option(
+    "--backend", default="auto", envvar="UDICT_BACKEND", metavar="NAME[:DEVICE]", help="Default: a GPU, else the CPU."
+)
+run_option = click.option("--run", metavar="RUN", help="Default: the latest.")
+
+
+def langs(example: str, help: str, *, required: bool = True) -> Callable[[Any], Any]:
+    return click.option("--langs", required=required, metavar=example, help=help)
+
+
+class _Root(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UdictError as error:
+            message = str(error)
+        except OSError as error:
+            if error.errno == errno.EPIPE:  # click ends quietly when a reader such as `head` has had enough
+                raise
+            message = f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}."
+        except MemoryError as error:
+            cause = str(error).rstrip(".") or "Out of memory"
+            message = f"{cause}; ingest fewer words with --limit, or choose another --backend."
+        raise click.ClickException(output.plain(message, keep="\n"))
+
+
+@click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.option("--home", type=PATH, metavar="DIR", help="udict's folder. Default: UDICT_HOME, else your data folder.")
+@click.option("--db", metavar="URL", help="A database. Default: UDICT_DB, else an SQLite file in the folder.")
+@click.option("--offline", is_flag=True, envvar="UDICT_OFFLINE", help="Never download.")
+@click.version_option(udict.__version__, prog_name="udict")
+def main(home: Path | None, db: str | None, offline: bool) -> None:
+    """A global dictionary: one map per language into one shared space.
+
+    Start with `udict demo`. For real data, run `udict ingest panlex`, then `udict train --langs eng,ita,spa`.
+    """
+
+
+def with_home(command: Callable[..., None]) -> Callable[..., None]:
+    """Pass a command the `Home` that the group's options name."""
+
+    @wraps(command)
+    def run(**options: Any) -> None:
+        chosen = click.get_current_context().find_root().params
+        with udict.Home(chosen["home"], chosen["db"], offline=chosen["offline"], reporter=output.Terminal()) as home:
+            command(home, **options)
+
+    return run

@@ -1,0 +1,90 @@
+"""`udict runs`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import udict
+from udict.cli import output, root
+
+if TYPE_CHECKING:
+    from udict_db.runs import Run
+
+
+@root.main.group()
+def runs() -> None:
+    """List, show, compare and delete runs."""
+
+
+@runs.command("list")
+@root.as_json
+@root.with_home
+def list_runs(home: udict.Home, as_json: bool) -> None:
+    """List the runs, oldest first."""
+    found = udict.list_runs(home)
+    if as_json:
+        output.print_json([_summary(run) for run in found])
+        return
+    output.table(
+        ["Run", "Method", "Languages", "Created (UTC)", "State"],
+        (
+            [r.name, r.provenance["method"], ", ".join(r.languages), f"{r.created:%Y-%m-%d %H:%M}", _state(r)]
+            for r in found
+        ),
+    )
+
+
+@runs.command()
+@click.argument("run", required=False)
+@root.as_json
+@root.with_home
+def show(home: udict.Home, run: str | None, as_json: bool) -> None:
+    """Show all that repeats a run, and what was measured while it trained."""
+    details = udict.show_run(home, run)
+    summary = _summary(details.run) | {"checkpoints": details.checkpoints}
+    if as_json:
+        metrics = [dict(zip(("epoch", "name", "subject", "value"), row, strict=True)) for row in details.metrics]
+        output.print_json(summary | {"metrics": metrics})
+        return
+    output.table(["Key", "Value"], flattened(summary))
+    if details.metrics:
+        values = {(epoch, f"{name} {subject}".strip()): value for epoch, name, subject, value in details.metrics}
+        columns = sorted({column for _, column in values})
+        epochs = sorted({epoch for epoch, _ in values})
+        output.line()
+        output.table(
+            [">Epoch", *(f">{column}" for column in columns)],
+            (
+                [epoch, *(f"{values[epoch, c]:.6g}" if (epoch, c) in values else "" for c in columns)]
+                for epoch in epochs
+            ),
+        )
+
+
+@runs.command()
+@click.argument("names", nargs=-1, required=True, metavar="RUN...")
+@root.with_home
+def delete(home: udict.Home, names: tuple[str, ...]) -> None:
+    """Delete runs, with the files that only they used."""
+    for run in [udict.show_run(home, name).run for name in dict.fromkeys(names)]:
+        udict.delete_run(home, run)
+        output.line(f"Deleted the run {run.name}")
+
+
+def _state(run: Run) -> str:
+    return "finished" if run.model else "unfinished"
+
+
+def _summary(run: Run) -> dict[str, Any]:
+    return {"name": run.name, "created": f"{run.created:%Y-%m-%dT%H:%M:%SZ}", "state": _state(run)} | run.provenance
+
+
+def flattened(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in values.items():
+        if isinstance(value, dict):
+            yield from flattened(value, f"{prefix}{key}.")
+        elif value not in (None, []):
+            yield f"{prefix}{key}", ", ".join(map(str, value)) if isinstance(value, list) else str(value)

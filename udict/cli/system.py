@@ -1,0 +1,36 @@
+"""`udict demo` and `udict backends`."""
+
+import click
+
+import udict
+from udict.cli import output, root
+from udict.cli.train import show_scores
+from udict.cli.translate import show_translations
+
+
+@root.main.command()
+def demo() -> None:
+    """Run the whole job on a bundled sample, offline, in a scratch folder."""
+    result = udict.demo(output.Terminal())
+    output.line("Words that the model was not trained on:")
+    show_translations(result.translations)
+    output.line()
+    output.line("Scores, in percent, on all held-out words of the sample's model-labelled word list:")
+    show_scores(result.scores)
+
+
+@root.main.group(invoke_without_command=True)
+@root.as_json
+@click.pass_context
+def backends(context: click.Context, as_json: bool) -> None:
+    """List the backends, and why any cannot be used."""
+    if context.invoked_subcommand:
+        return
+    found = udict.list_backends()
+    if as_json:
+        output.print_json([vars(status) for status in found])
+        return
+    output.table(
+        ["Backend", "Available", "Package", "Device or reason"],
+        ([s.name, "yes" if s.available else "no", s.package, s.device or s.reason] for s in found),
+    )

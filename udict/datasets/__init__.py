@@ -1,0 +1,1 @@
+"""Selecting, weighting and splitting translation pairs."""

@@ -1,0 +1,49 @@
+"""The pieces that the closed-form methods are built from. Products run on the device, the rest in float64."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from udict.backend import Backend
+from udict.datasets.pairs import Pairs
+from udict.operations import spans
+from udict.space import Space
+from udict.vectors import Floats
+
+_RANK_TOLERANCE = 1e-6  # relative to the largest eigenvalue; float32 products are noise below it
+
+
+@dataclass(frozen=True)
+class Moments:
+    """XᵀWX, YᵀWY and XᵀWY, where X and Y stack the two sides of some pairs and W holds their weights."""
+
+    first: Floats
+    second: Floats
+    cross: Floats
+
+    @classmethod
+    def of(cls, first: Space, second: Space, pairs: Pairs, weights: Floats | None = None) -> "Moments":
+        backend, widths = first.backend, (first.width, second.width)
+        sums = [np.zeros(shape) for shape in ((widths[0],) * 2, (widths[1],) * 2, widths)]
+        for span in spans(len(pairs), backend.block_bytes // (16 * max(widths))):
+            x, y = first.take(pairs.first[span]), second.take(pairs.second[span])
+            if weights is not None:
+                roots = backend.to_device(np.sqrt(weights[span], dtype=np.float32)[:, None])
+                x, y = x * roots, y * roots
+            for total, product in zip(sums, (x.T @ x, y.T @ y, x.T @ y), strict=True):
+                total += backend.to_host(product)
+        first.vectors.release()
+        second.vectors.release()
+        return cls(*sums)
+
+
+def matrix_power(backend: Backend, scatter: Floats, exponent: float) -> Floats:
+    """A power of a positive semi-definite matrix. Directions that the data does not span are sent to zero."""
+    values, vectors = backend.eigh(scatter)
+    spanned = values > _RANK_TOLERANCE * max(values[-1], 0)
+    return (vectors[:, spanned] * values[spanned] ** exponent) @ vectors[:, spanned].T
+
+
+def with_ridge(scatter: Floats, ridge: float) -> Floats:
+    """The scatter plus `ridge` times its mean eigenvalue on the diagonal."""
+    return scatter + ridge * np.trace(scatter) / len(scatter) * np.eye(len(scatter))

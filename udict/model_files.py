@@ -1,0 +1,81 @@
+"""A model on disk: `model.json` and `arrays.npz`, neither of which can run code."""
+
+import io
+import json
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from udict.errors import UdictError
+from udict.model import Model
+from udict.space import Normaliser
+from udict.vectors import Vectors
+
+FORMAT = 1
+FILES = ("model.json", "arrays.npz")
+
+
+def serialise(model: Model, extra_arrays: Mapping[str, np.ndarray] | None = None) -> dict[str, bytes]:
+    """The content of each of `FILES`."""
+    description = {
+        "format": FORMAT,
+        "languages": {
+            lang: {"normalise": model.normalisers[lang].recipe, "vectors": model.vectors[lang].checksum}
+            for lang in model.languages
+        },
+        "provenance": model.provenance,
+    }
+    arrays: dict[str, Any] = dict(extra_arrays or {})
+    for lang in model.languages:
+        arrays[f"map {lang}"], arrays[f"mean {lang}"] = model.maps[lang], model.normalisers[lang].mean
+    for (first, second), rows in model.training_pairs.items():
+        arrays[f"pairs {first} {second}"] = rows.astype(np.int32)
+    archive = io.BytesIO()
+    np.savez(archive, allow_pickle=False, **arrays)
+    return dict(zip(FILES, (json.dumps(description, indent=1).encode(), archive.getvalue()), strict=True))
+
+
+def read_arrays(folder: Path) -> dict[str, np.ndarray]:
+    with np.load(folder / "arrays.npz") as archive:
+        return dict(archive)
+
+
+def read_model(folder: Path, open_vectors: Callable[[str, str], Vectors]) -> Model:
+    """`open_vectors` takes a language and the checksum of the vectors that it was trained on, when first needed."""
+    try:
+        description = json.loads((folder / "model.json").read_bytes())
+        if description["format"] > FORMAT:
+            raise UdictError(f"The model in {folder} was written by a newer udict; upgrade udict to open it.")
+        arrays, languages = read_arrays(folder), description["languages"]
+        pairs = {tuple(key.split()[1:]): rows for key, rows in arrays.items() if key.startswith("pairs ")}
+        return Model(
+            maps={lang: arrays[f"map {lang}"] for lang in languages},
+            normalisers={lang: Normaliser(languages[lang]["normalise"], arrays[f"mean {lang}"]) for lang in languages},
+            vectors=_OnDemand({lang: entry["vectors"] for lang, entry in languages.items()}, open_vectors),
+            provenance=description["provenance"],
+            training_pairs={(first, second): rows for (first, second), rows in pairs.items()},
+        )
+    except (FileNotFoundError, NotADirectoryError):
+        raise UdictError(f"There is no model in {folder}: it needs {' and '.join(FILES)}.") from None
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise UdictError(f"The model in {folder} is damaged ({error!r}); train or export it again.") from None
+
+
+class _OnDemand(Mapping[str, Vectors]):
+    def __init__(self, checksums: dict[str, str], open_vectors: Callable[[str, str], Vectors]) -> None:
+        self._checksums, self._open = checksums, open_vectors
+        self._opened: dict[str, Vectors] = {}
+
+    def __getitem__(self, lang: str) -> Vectors:
+        if lang not in self._opened:
+            self._opened[lang] = self._open(lang, self._checksums[lang])
+        return self._opened[lang]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._checksums)
+
+    def __len__(self) -> int:
+        return len(self._checksums)

@@ -1,0 +1,36 @@
+"""Searching, for backends that bring nothing faster."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from udict.operations import Array, spans
+from udict.vectors import Floats, Rows
+
+if TYPE_CHECKING:
+    from udict.backend import Backend
+
+_GATHER_BYTES = 2**22  # on a CPU, gathered rows should still be in its cache when they are multiplied
+
+
+def top_k(backend: "Backend", queries: Array, keys: Array, k: int, bias: Array | None) -> tuple[Floats, Rows]:
+    xp, count = backend.xp, queries.shape[0]
+    best, rows = np.empty((count, k), np.float32), np.empty((count, k), np.int64)
+    for block in spans(count, backend.block_bytes // (8 * keys.shape[0])):
+        scores = queries[block, :] @ keys.T
+        scores = scores if bias is None else scores + bias
+        order = xp.argsort(-scores, axis=1, stable=True)[:, :k]
+        best[block] = backend.to_host(xp.take_along_axis(scores, order, axis=1))
+        rows[block] = backend.to_host(order)
+    return best, rows
+
+
+def row_products(backend: "Backend", queries: Array, keys: Array, rows: Rows) -> Floats:
+    xp, (count, columns), width = backend.xp, rows.shape, keys.shape[1]
+    products = np.empty(rows.shape, np.float32)
+    budget = backend.block_bytes if backend.accelerated else _GATHER_BYTES
+    for block in spans(count, budget // (4 * columns * width)):
+        gathered = xp.take(keys, backend.to_device(rows[block].ravel().astype(np.int64)), axis=0)
+        gathered = xp.reshape(gathered, (-1, columns, width))
+        products[block] = backend.to_host(xp.vecdot(gathered, queries[block, :][:, None, :]))
+    return products

@@ -1,0 +1,36 @@
+"""Finding plugins through entry points. A plugin is imported only when it is asked for."""
+
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import TypeVar
+
+from udict.errors import UdictError, unknown
+
+Plugin = TypeVar("Plugin")
+
+
+@cache
+def declared(kind: str) -> list[EntryPoint]:
+    """The entry points of the group `udict.<kind>s`. udict's own come first, and so keep their names."""
+    return sorted(entry_points(group=f"udict.{kind}s"), key=lambda entry: (owner(entry) != "udict", owner(entry)))
+
+
+def owner(entry: EntryPoint) -> str:
+    return entry.dist.name if entry.dist else entry.module
+
+
+def names(kind: str) -> list[str]:
+    return sorted({entry.name for entry in declared(kind)})
+
+
+def load(kind: str, name: str, base: type[Plugin]) -> type[Plugin]:
+    entry = next((entry for entry in declared(kind) if entry.name == name), None)
+    if entry is None:
+        raise unknown(kind, name, names(kind), "udict is not installed, so install it with pip")
+    try:
+        plugin = entry.load()
+    except (Exception, SystemExit) as error:
+        raise UdictError(f"The {kind} '{name}' of {owner(entry)} fails to import: {error!r}.") from error
+    if not (isinstance(plugin, type) and issubclass(plugin, base)):
+        raise UdictError(f"The {kind} '{name}' of {owner(entry)} is not a subclass of {base.__name__}.")
+    return plugin

@@ -1,0 +1,1 @@
+"""File formats: bytes in, tables out. Readers know no database."""

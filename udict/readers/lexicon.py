@@ -1,0 +1,90 @@
+"""The one shape of every dictionary, which is PanLex's: sources, meanings, expressions and denotations."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from udict import limits
+from udict.errors import bad_input, excerpt
+from udict.languages import LanguagePair
+
+Word = tuple[str, str]  # language, text
+
+
+@dataclass(frozen=True)
+class Source:
+    """A witness. Sources of one `group` count once; with no group, every meaning counts."""
+
+    label: str
+    quality: float = 1
+    group: int | None = None
+    licence: str | None = None
+    split: str = "train"
+    # Only for a list of pairs: its two columns, and a checksum that tells when the same list comes again.
+    languages: LanguagePair | None = None
+    checksum: str | None = None
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """Words that translate each other, according to the source at position `source`."""
+
+    words: Sequence[Word]
+    source: int = 0
+    weight: float | None = None
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Tables whose rows refer to each other by position."""
+
+    sources: Sequence[Source]
+    expressions: pa.Table  # language, text
+    meanings: pa.Table  # source, weight
+    denotations: pa.Table  # meaning, expression; no row twice
+
+    @classmethod
+    def of(cls, sources: Sequence[Source], meanings: Iterable[Meaning]) -> "Lexicon":
+        positions: dict[Word, int] = {}
+        owners, weights, meaning_column, expression_column = [], [], [], []
+        for number, meaning in enumerate(meanings):
+            owners.append(meaning.source)
+            weights.append(meaning.weight)
+            for word in dict.fromkeys(meaning.words):
+                meaning_column.append(number)
+                expression_column.append(positions.setdefault(word, len(positions)))
+        return cls(
+            sources,
+            pa.table(
+                {
+                    "language": pa.array([language for language, _ in positions], pa.string()),
+                    "text": pa.array([text for _, text in positions], pa.string()),
+                }
+            ),
+            pa.table({"source": pa.array(owners, pa.int32()), "weight": pa.array(weights, pa.float64())}),
+            pa.table(
+                {"meaning": pa.array(meaning_column, pa.int32()), "expression": pa.array(expression_column, pa.int32())}
+            ),
+        )
+
+    def check_limits(self, origin: object) -> None:
+        """Refuse what no database should be asked to hold, or to pair up."""
+        texts = self.expressions["text"]
+        unfit = pc.or_(pc.greater(pc.binary_length(texts), limits.WORD_BYTES), pc.match_substring(texts, "\0"))
+        if pc.any(unfit).as_py():
+            word = excerpt(texts.filter(unfit)[0].as_py())
+            raise bad_input(origin, None, f"{word} holds a null byte or is over {limits.WORD_BYTES:,} bytes, the limit")
+        meanings = self.denotations["meaning"].to_numpy()
+        crowded = self.denotations.filter((np.bincount(meanings) > limits.MEMBERS_PER_MEANING)[meanings])
+        members = self.expressions.take(crowded["expression"]).append_column("meaning", crowded["meaning"])
+        groups = members.group_by(["meaning", "language"]).aggregate([("text", "count"), ("text", "min")])
+        for group in groups.filter(pc.field("text_count") > limits.MEMBERS_PER_MEANING).slice(0, 1).to_pylist():
+            raise bad_input(
+                origin,
+                None,
+                f"the meaning of {excerpt(group['text_min'])} has {group['text_count']:,} words in {group['language']}, "
+                f"and the limit is {limits.MEMBERS_PER_MEANING:,}",
+            )

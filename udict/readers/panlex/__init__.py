@@ -1,0 +1,31 @@
+"""PanLex, in each form in which it was published."""
+
+from pathlib import Path
+
+from udict.errors import bad_input
+from udict.readers.panlex.copy import CITATION, Copy
+from udict.readers.panlex.lite import Lite
+from udict.readers.panlex.meanings import MeaningTables
+from udict.readers.panlex.snapshot import CsvSnapshot
+from udict.readers.panlex.swadesh import Swadesh
+from udict.readers.streams import members
+from udict.reporting import QUIET, Reporter
+
+__all__ = ["CITATION", "Copy", "open_panlex"]
+
+
+def open_panlex(path: Path, scratch: Path, reporter: Reporter = QUIET) -> Copy:
+    """The copy of PanLex in a folder, an archive or a file. A zipped database is unpacked into `scratch`."""
+    files = members(path)
+    for form in (CsvSnapshot, Lite, Swadesh, MeaningTables):
+        if form.recognises(files):
+            return form(path, files, scratch, reporter)
+    names = {file.name.lower() for file in files}
+    if "panlex.csv" in names:
+        raise bad_input(path, None, "panlex.csv lists words without their meanings, so it gives no translations")
+    raise bad_input(
+        path,
+        None,
+        "this is not a copy of PanLex; expected a CSV snapshot, PanLex Lite, the panlex-meanings tables or the "
+        "Swadesh corpus, as a folder or a zip archive (for a list of pairs, use `udict ingest pairs`)",
+    )

@@ -1,0 +1,108 @@
+"""Word vectors in any of their formats, which the content tells apart."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from udict.errors import bad_input
+from udict.readers import vectors_binary, vectors_text
+from udict.readers.streams import only_member
+from udict.readers.vectors_text import Batch
+from udict.reporting import QUIET, Reporter
+from udict.vectors import Floats, Vectors
+
+DEFAULT_LIMIT = 200_000
+_PICKLE_STARTS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05", b"(dp0\n", b"ccopy_reg\n")
+_LARGEST_SQUARED_LENGTH = 1e36  # beyond it, float32 overflows when the length is taken
+
+
+@dataclass(frozen=True)
+class VectorFile:
+    vectors: Vectors
+    left_out: dict[str, int]  # rows, by reason
+
+
+def read_vectors(
+    path: Path,
+    limit: int | None = DEFAULT_LIMIT,
+    *,
+    words: Path | None = None,
+    encoding: str | None = None,
+    skip_bad: bool = False,
+    reporter: Reporter = QUIET,
+) -> VectorFile:
+    """Read the first `limit` rows of a file. `words` lists the words of a `.npy` matrix."""
+    member = only_member(path, "vectors")
+    with reporter.task(f"Reading {member.name}", member.size) as advance, member.open(advance) as stream:
+        return read_stream(stream, str(member), limit, words=words, encoding=encoding, skip_bad=skip_bad)
+
+
+def read_stream(
+    stream: io.BufferedReader,
+    name: str,
+    limit: int | None,
+    *,
+    words: Path | None = None,
+    encoding: str | None = None,
+    skip_bad: bool = False,
+) -> VectorFile:
+    start = stream.peek(2**16)
+    left_out: Counter[str] = Counter()
+    if start.startswith(_PICKLE_STARTS):
+        raise bad_input(
+            name,
+            None,
+            "this is a pickle, and loading one can run code; if you trust it, load it with gensim or torch and "
+            "save it as text (gensim: save_word2vec_format) or as .npy with a word list",
+        )
+    if re.match(rb"\s*(<(!doctype|html|\?xml|head|error)|\{\s*\")", start, re.IGNORECASE):
+        raise bad_input(name, 1, "this is a web page, probably an error page; download the file again")
+    if start.startswith(b"version https://git-lfs"):
+        raise bad_input(name, 1, "this is a Git LFS pointer, not the file; run `git lfs pull`")
+    if start.startswith(b"\x93NUMPY"):
+        batches = vectors_binary.npy_batches(stream, name, limit, words)
+    elif vectors_binary.is_word2vec_binary(start):
+        batches = vectors_binary.word2vec_batches(stream, name, limit)
+    else:
+        batches = vectors_text.batches(stream, name, limit, left_out if skip_bad else None)
+    return _collect(batches, name, encoding or "utf-8", left_out)
+
+
+def usable_rows(matrix: Floats, left_out: Counter[str]) -> np.ndarray:
+    """Which rows have a direction. The others are counted in `left_out`."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        squared_lengths = np.vecdot(matrix, matrix)
+    finite, zero = squared_lengths < _LARGEST_SQUARED_LENGTH, squared_lengths == 0
+    left_out.update({"non-finite": int((~finite).sum()), "zero": int(zero.sum())})
+    return finite & ~zero
+
+
+def _collect(batches: Iterator[Batch], name: str, encoding: str, left_out: Counter[str]) -> VectorFile:
+    seen: dict[str, None] = {}
+    data, width = bytearray(), 0  # grows in place, where a list of parts would need the memory twice to be joined
+    for raw_words, matrix in batches:
+        keep, width = usable_rows(matrix, left_out), matrix.shape[1]
+        for row in np.flatnonzero(keep).tolist():
+            try:
+                word = raw_words[row].decode(encoding)
+                reason = "duplicate" if word in seen else None if word and "\n" not in word else "wordless"
+            except UnicodeError:
+                reason = "undecodable"
+            except LookupError:
+                raise bad_input(name, None, f"'{encoding}' is not an encoding; try cp1252 or latin-1") from None
+            if reason:
+                keep[row] = False
+                left_out[reason] += 1
+            else:
+                seen[word] = None
+        data += (matrix if keep.all() else matrix[keep]).tobytes()
+    counts = dict(+left_out)
+    if not seen:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in counts.items())
+        raise bad_input(name, None, f"it holds no usable vectors ({reasons or 'no rows'})")
+    return VectorFile(Vectors(list(seen), np.frombuffer(data, np.float32).reshape(-1, width)), counts)

@@ -1,0 +1,1 @@
+"""Finding translations in the shared space."""

@@ -1,0 +1,64 @@
+"""Searching a model from one language into another, by a named rule."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from udict.operations import Array
+from udict.retrieval.csls import Hubness, csls_top_k, hubness_of
+from udict.vectors import Floats, Rows
+
+if TYPE_CHECKING:
+    from udict.model import Model
+
+
+class Direction:
+    """Holds what searches from `source` into `target` can share."""
+
+    def __init__(self, model: "Model", source: str, target: str) -> None:
+        self.model, self.source, self.target, self.backend = model, source, target, model.backend
+
+    @cached_property
+    def sources(self) -> Array:
+        return self.model.shared_vectors(self.source)
+
+    @cached_property
+    def targets(self) -> Array:
+        return self.model.shared_vectors(self.target)
+
+    @cached_property
+    def hubness(self) -> Hubness:
+        first_level = self.model.cached(
+            f"first level {self.source} {self.target}",
+            lambda: Hubness(self.backend, self.sources, self.targets).first_level,
+        )
+        return Hubness(self.backend, self.sources, self.targets, first_level)
+
+    def queries(self, rows: Rows) -> Array:
+        return self.model.shared_rows(self.source, rows)
+
+    def search(self, rows: Rows, k: int, rule: str, *, scored: bool = True) -> tuple[Floats, Rows]:
+        """The scores and rows of the k best targets for the source words `rows`, or of all targets if fewer.
+
+        Without `scored`, a score may lack a term that is the same for all of a query's targets.
+        """
+        k = min(k, len(self.model.vectors[self.target]))
+        if not len(rows):
+            return np.empty((0, k), np.float32), np.empty((0, k), np.int64)
+        scores, found = RULES[rule](self, rows, k)
+        if scored and rule == "csls":  # the query's own hubness makes scores comparable between queries
+            scores = scores - hubness_of(self.backend, self.queries(rows), self.targets)[:, None]
+        return scores, found
+
+
+def nearest_neighbours(direction: Direction, rows: Rows, k: int) -> tuple[Floats, Rows]:
+    return direction.backend.top_k(direction.queries(rows), direction.targets, k)
+
+
+def csls(direction: Direction, rows: Rows, k: int) -> tuple[Floats, Rows]:
+    return csls_top_k(direction.backend, direction.queries(rows), direction.targets, direction.hubness, k)
+
+
+RULES: dict[str, Callable[[Direction, Rows, int], tuple[Floats, Rows]]] = {"csls": csls, "nn": nearest_neighbours}

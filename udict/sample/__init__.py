@@ -1,0 +1,1 @@
+"""The sample that `udict demo` runs on; see README.md here."""
