@@ -5,7 +5,6 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import count
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import unquote
@@ -17,6 +16,7 @@ from udict.addresses import Address, without_secrets
 from udict.errors import UdictError
 from udict.files import checksum, file_checksum
 from udict.locks import exclusive
+from udict.readers.streams import WEB_PAGE
 from udict.reporting import Reporter
 
 ATTEMPTS = 6  # in a row, none of which got further than the one before
@@ -64,14 +64,14 @@ class Download:
                 for _ in blocks:
                     pass
 
-    def forget(self) -> None:
-        """Drop what is cached, so that a file which proved unreadable is fetched anew."""
+    def _forget(self) -> None:
         for path in (self.path, self._part, self._version):
             path.unlink(missing_ok=True)
 
     def _blocks(self, stack: ExitStack) -> Iterator[bytes]:
         complete = self.path.exists()
-        cached = stack.enter_context(self.path.open("rb") if complete else self._part.open("a+b"))
+        cached: IO[bytes] = self.path.open("rb") if complete else self._part.open("a+b")
+        stack.enter_context(cached)
         cached.seek(0)
         yield from iter(lambda: cached.read(_BLOCK), b"")
         if complete:
@@ -90,13 +90,13 @@ class Download:
             yield block
         cached.close()
         if self._sha256 and (found := file_checksum(self._part)) != self._sha256.lower():
-            self.forget()
+            self._forget()
             raise self._failure(f"its SHA-256 checksum is {found}, not {self._sha256}, so it was discarded")
         self._part.replace(self.path)
 
     def _fetch_with_retries(self, part: IO[bytes]) -> Iterator[tuple[bytes, int | None]]:
         failures = 0
-        for _ in count():
+        while True:
             start = part.tell()
             try:
                 yield from self._fetch(start)
@@ -129,11 +129,13 @@ class Download:
             total = position + int(length) if length.isdecimal() else None
             version = f"{answer.get('ETag') or answer.get('Last-Modified')} {total}"
             if start and (status == 416 or position > start or version != self._version.read_text()):
-                self.forget()
+                self._forget()
                 raise self._failure("the file has changed on the server; run the command again to start afresh")
             if not start:
                 self._version.write_text(version)
             while block := response.raw.read1(_BLOCK):
+                if not position and WEB_PAGE.match(block):
+                    raise self._failure("the server sent a web page instead")
                 fresh = block[max(start - position, 0) :]
                 position += len(block)
                 if fresh:

@@ -11,7 +11,7 @@ from udict.backend import Backend
 from udict.datasets.pairs import Pairs, check_connected
 from udict.errors import UdictError
 from udict.languages import LanguagePair
-from udict.methods import Job, Maps, Method
+from udict.methods import Job, Method, Solution
 from udict.model import Model
 from udict.reporting import Reporter
 from udict.space import Normaliser, Space
@@ -46,9 +46,9 @@ def describe(name: str, method: Method, job: Job) -> dict[str, Any]:
     }
 
 
-def model_of(job: Job, maps: Maps, provenance: dict[str, Any]) -> Model:
+def model_of(job: Job, solution: Solution, provenance: dict[str, Any]) -> Model:
     with np.errstate(over="ignore"):
-        maps = {lang: np.ascontiguousarray(maps[lang], np.float32) for lang in job.spaces}
+        maps = {lang: np.ascontiguousarray(solution.maps[lang], np.float32) for lang in job.spaces}
     # Past this size the lengths of mapped vectors overflow.
     if diverged := [lang for lang, matrix in maps.items() if not np.abs(matrix).max() < 1e15]:
         raise UdictError(f"Training diverged: the map of {diverged[0]} is not finite; lower the rate.")

@@ -28,7 +28,7 @@ def append_lexicon(
     meanings: source, weight. denotations: meaning, expression.
     """
     first_source, first_expression, first_meaning = (
-        connection.scalar(select(func.coalesce(func.max(table.c.id), 0))) + 1  # type: ignore[operator]
+        connection.scalar(select(func.coalesce(func.max(table.c.id), 0))) + 1
         for table in (schema.sources, schema.expressions, schema.meanings)
     )
 

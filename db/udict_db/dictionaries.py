@@ -26,7 +26,9 @@ class Dictionary:
 def every(connection: Connection) -> dict[str, Dictionary]:
     loaded = connection.execute(select(dictionary_languages)).all()
     return {
-        row.name: Dictionary(*row, languages=tuple(sorted(language for owner, language in loaded if owner == row.id)))
+        row.name: Dictionary(
+            **row._asdict(), languages=tuple(sorted(language for owner, language in loaded if owner == row.id))
+        )
         for row in connection.execute(select(dictionaries).order_by(dictionaries.c.id))
     }
 
@@ -80,9 +82,9 @@ def links(connection: Connection, first: str, second: str, dictionary_ids: Colle
     return connection.execute(query.limit(1)).first() is not None
 
 
-def look_up(connection: Connection, first: str, second: str, words: Sequence[str]) -> list[Row[Any]]:
+def look_up(connection: Connection, first: str, second: str, words: Sequence[str]) -> list[Sequence[Any]]:
     """The rows of `attestations` for some first words, from every dictionary, with the source's label added."""
-    rows: list[Row[Any]] = []
+    rows: list[Sequence[Any]] = []
     for start in range(0, len(words), 5000):  # both databases limit a statement's parameters
         query = _attestations(first, second, words[start : start + 5000]).add_columns(sources.c.label)
         rows += connection.execute(query)

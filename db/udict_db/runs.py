@@ -27,19 +27,19 @@ class Run:
 
 
 def every(connection: Connection) -> list[Run]:
-    return [Run(*row) for row in connection.execute(select(runs).order_by(runs.c.created, runs.c.id))]
+    return [Run(**row._asdict()) for row in connection.execute(select(runs).order_by(runs.c.created, runs.c.id))]
 
 
 def named(connection: Connection, name: str) -> Run | None:
     row = connection.execute(select(runs).where(runs.c.name == name)).first()
-    return Run(*row) if row else None
+    return Run(**row._asdict()) if row else None
 
 
 def latest(connection: Connection) -> Run | None:
     """The run that was the last to finish."""
     query = select(runs).where(runs.c.model.is_not(None)).order_by(runs.c.created.desc(), runs.c.id.desc())
     row = connection.execute(query.limit(1)).first()
-    return Run(*row) if row else None
+    return Run(**row._asdict()) if row else None
 
 
 def create(
@@ -47,7 +47,7 @@ def create(
 ) -> Run:
     """Add an unfinished run, which holds on to the `vectors` (a checksum per language) from now on."""
     values = {"name": name, "created": _now(), "fingerprint": fingerprint, "provenance": provenance}
-    run = Run(*connection.execute(insert(runs).values(values).returning(runs)).one())
+    run = Run(**connection.execute(insert(runs).values(values).returning(runs)).one()._asdict())
     connection.execute(
         insert(run_vectors),
         [{"run_id": run.id, "language": language, "checksum": checksum} for language, checksum in vectors.items()],
@@ -57,7 +57,7 @@ def create(
 
 def finish(connection: Connection, run: Run, model: str, provenance: dict[str, Any]) -> Run:
     change = update(runs).where(runs.c.id == run.id).values(model=model, provenance=provenance, created=_now())
-    return Run(*connection.execute(change.returning(runs)).one())
+    return Run(**connection.execute(change.returning(runs)).one()._asdict())
 
 
 def remove(connection: Connection, run: Run) -> None:
@@ -84,7 +84,7 @@ def keep_checkpoints(connection: Connection, run: Run, epochs: Collection[int]) 
 
 def checkpoints_of(connection: Connection, run: Run) -> dict[int, str]:
     query = select(checkpoints.c.epoch, checkpoints.c.model).where(checkpoints.c.run_id == run.id)
-    return {epoch: model for epoch, model in connection.execute(query.order_by(checkpoints.c.epoch))}
+    return {row.epoch: row.model for row in connection.execute(query.order_by(checkpoints.c.epoch))}
 
 
 def models_in_use(connection: Connection) -> set[str]:

@@ -5,6 +5,7 @@ import numpy as np
 from udict.backend import Backend
 from udict.errors import UdictError
 from udict.operations import Array
+from udict.vectors import Floats, Rows
 
 
 class CupyBackend(Backend):
@@ -38,3 +39,8 @@ class CupyBackend(Backend):
 
     def to_host(self, array: Array) -> np.ndarray:
         return array.get()
+
+    def top_k(self, queries: Array, keys: Array, k: int, bias: Array | None = None) -> tuple[Floats, Rows]:
+        from udict_cupy import search
+
+        return search.top_k(self, queries, keys, k, bias)

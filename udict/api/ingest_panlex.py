@@ -50,7 +50,7 @@ def load_languages(home: Home, dictionary: Dictionary, wanted: Collection[str]) 
         if not Path(dictionary.origin).exists():
             raise UdictError(
                 f"The dictionary '{dictionary.name}' needs its snapshot to load {', '.join(missing)}, but "
-                f"{dictionary.origin} is gone; run `udict ingest panlex` with its new place, or choose others with --dict."
+                f"{dictionary.origin} is gone; give `udict ingest panlex` its new place, or use --dict."
             )
         home.reporter.say(f"Loading {', '.join(missing)} from {dictionary.origin}")
         _load(home, Path(dictionary.origin), dictionary.name, wanted)

@@ -38,7 +38,7 @@ def train(
     started = time.perf_counter()
     solution = learner.fit(job)
     provenance |= {"seconds": round(time.perf_counter() - started, 3)} | solution.report
-    model = training.model_of(job, solution.maps, provenance)
+    model = training.model_of(job, solution, provenance)
     with home.write() as connection:
         name = checked_name("run", name or f"{method}-{len(runs.every(connection)) + 1}", "@")
         if runs.named(connection, name):

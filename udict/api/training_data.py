@@ -11,7 +11,7 @@ import pyarrow as pa
 from udict import addresses
 from udict.api.home import Home
 from udict.api.ingest_vectors import choose_vectors, ingest_vectors
-from udict.api.pairs import NO_DICTIONARY, Names, attested, choose_dictionaries, load_missing, held_out_pairs
+from udict.api.pairs import NO_DICTIONARY, Names, attested, choose_dictionaries, held_out_pairs, load_missing
 from udict.datasets.pairs import Pairs, check_connected, looks_swapped
 from udict.datasets.scores import direct_scores
 from udict.datasets.selection import rows_of, usable_pairs

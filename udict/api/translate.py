@@ -37,7 +37,11 @@ class Translation:
     def translations(self) -> list[Attested | Candidate]:
         """The best k of both kinds: the attested words, then predictions that add something."""
         listed = {fold(entry.word) for entry in self.attested}
-        return [*self.attested, *(entry for entry in self.predicted if fold(entry.word) not in listed)][: self.k]
+        merged: list[Attested | Candidate] = [
+            *self.attested,
+            *(p for p in self.predicted if fold(p.word) not in listed),
+        ]
+        return merged[: self.k]
 
     def as_json(self) -> dict[str, Any]:
         entries = [

@@ -45,9 +45,7 @@ def train(home: udict.Home, method: str | None, config: Path | None, assigned: t
     configured_method = settings.pop("method", DEFAULT_METHOD)
     run = udict.train(home, method=method or configured_method, settings=settings, **options)
     facts = run.provenance
-    output.line(
-        f"Run {run.name}: {', '.join(run.languages)} by {facts['method']} on {facts['backend']}, {facts['seconds']:.1f} s"
-    )
+    output.line(f"Run {run.name}: {', '.join(run.languages)} by {facts['method']} on {facts['backend']}")
 
 
 def _whole_numbers(_context: click.Context, _option: click.Parameter, text: str) -> list[int]:

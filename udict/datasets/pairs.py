@@ -74,7 +74,7 @@ def looks_swapped(firsts: Sequence[str], seconds: Sequence[str], first: Vectors,
     left, right = [a for a, _ in differing], [b for _, b in differing]
 
     def covered(a: Vectors, b: Vectors) -> int:
-        return np.count_nonzero((a.find(left) != MISSING) & (b.find(right) != MISSING))
+        return int(np.sum((a.find(left) != MISSING) & (b.find(right) != MISSING)))
 
     as_given = covered(first, second)
     return 2 * as_given < len(differing) and covered(second, first) > 2 * as_given + 2

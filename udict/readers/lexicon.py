@@ -85,6 +85,6 @@ class Lexicon:
             raise bad_input(
                 origin,
                 None,
-                f"the meaning of {excerpt(group['text_min'])} has {group['text_count']:,} words in {group['language']}, "
-                f"and the limit is {limits.MEMBERS_PER_MEANING:,}",
+                f"the meaning of {excerpt(group['text_min'])} has {group['text_count']:,} words "
+                f"in {group['language']}, and the limit is {limits.MEMBERS_PER_MEANING:,}",
             )

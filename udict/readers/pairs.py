@@ -58,7 +58,8 @@ def read_pairs(
     """Read a list of pairs. With `skip_bad`, lines that cannot be read are counted instead of refused."""
     table = read_table(file, encoding)
     columns = _header(table, languages) or _bare_columns(table)
-    pairs, scores, skipped, titles = [], [], [], []
+    pairs: list[tuple[str, str]] = []
+    scores, skipped, titles = [], [], []
     for line, cells in table.rows:
         is_title = not pairs and not columns.header_line and len(cells) == 1 and table.separator != " "
         if line <= columns.header_line or (is_title and line <= HEADER_ROWS):
@@ -73,7 +74,7 @@ def read_pairs(
             scores.append(float(cells[columns.score or 0].replace(",", ".")) if has_score else None)
     if not pairs:
         raise bad_input(table.name, None, "it holds no pairs; each line needs a word and its translation")
-    notes = [f"the pairs begin after line {titles[-1]}"] if titles else []
+    notes = [f"line {line} was taken for a title" for line in titles if line != columns.header_line]
     notes += [f"{table.empty_rows:,} empty lines were skipped"] if table.empty_rows else []
     notes += [f"{len(skipped):,} bad lines were skipped, first line {skipped[0]}"] if skipped else []
     return PairFile(table.name, languages, pairs, scores, notes)

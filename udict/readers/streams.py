@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -20,6 +21,7 @@ from udict.errors import bad_input
 from udict.reporting import Advance
 
 BLOCK_BYTES = 4 * 2**20
+WEB_PAGE = re.compile(rb"\s*<(!doctype\s|html[\s>]|\?xml\s|head>)", re.IGNORECASE)
 ZIP_MAGIC = b"PK\x03\x04"
 _DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[Any], Any]] = {
     (b"\x1f\x8b\x08",): gzip.open,
@@ -64,7 +66,7 @@ def unpacked(stream: IO[bytes], name: str, advance: Advance = lambda size: None)
         unpacked_bytes += size
         _check_expansion(name, unpacked_bytes, packed_bytes)
 
-    source = io.BufferedReader(_Counted(stream, name, count_packed), 2**16)
+    source: io.BufferedReader[Any] = io.BufferedReader(_Counted(stream, name, count_packed), 2**16)
     start = source.peek(16)
     for magic, decompress in _DECOMPRESSORS.items():
         if start.startswith(magic):

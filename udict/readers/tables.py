@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from udict import limits
 from udict.errors import UdictError, bad_input, excerpt
-from udict.readers.streams import Member, decode, is_zip, members, only_member
+from udict.readers.streams import WEB_PAGE, Member, decode, is_zip, members, only_member
 
 Row = tuple[int, list[str]]  # line number, cells
 HEADER_ROWS = 12  # how far down a header or the first row may stand
@@ -53,7 +52,7 @@ def read_lines(member: Member, encoding: str | None = None) -> list[str]:
         raise bad_input(
             name, text.count("\n", 0, text.index("\0")) + 1, f"it holds a null byte; if it is text, {remedy}"
         )
-    if re.match(r"\s*<(!doctype|html|\?xml)", text, re.IGNORECASE):
+    if WEB_PAGE.match(data):
         raise bad_input(name, 1, "this is a web page, probably an error page; download the file again")
     # Unlike `splitlines`, this leaves alone the separators that Unicode has and words may hold.
     lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")

@@ -1,7 +1,6 @@
 """Word vectors in any of their formats, which the content tells apart."""
 
 import io
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ import numpy as np
 
 from udict.errors import bad_input
 from udict.readers import vectors_binary, vectors_text
-from udict.readers.streams import only_member
+from udict.readers.streams import WEB_PAGE, only_member
 from udict.readers.vectors_text import Batch
 from udict.reporting import QUIET, Reporter
 from udict.vectors import Floats, Vectors
@@ -60,7 +59,7 @@ def read_stream(
             "this is a pickle, and loading one can run code; if you trust it, load it with gensim or torch and "
             "save it as text (gensim: save_word2vec_format) or as .npy with a word list",
         )
-    if re.match(rb"\s*(<(!doctype|html|\?xml|head|error)|\{\s*\")", start, re.IGNORECASE):
+    if WEB_PAGE.match(start):
         raise bad_input(name, 1, "this is a web page, probably an error page; download the file again")
     if start.startswith(b"version https://git-lfs"):
         raise bad_input(name, 1, "this is a Git LFS pointer, not the file; run `git lfs pull`")

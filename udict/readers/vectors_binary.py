@@ -16,7 +16,7 @@ from udict.readers.vectors_text import HEADER, Batch, check_shape, claimed_shape
 
 
 def is_word2vec_binary(start: bytes) -> bool:
-    """Whether a header is followed by raw floats. Text has only printable ASCII from its first word to its line's end."""
+    """Whether a header is followed by raw floats. In text, only printable ASCII follows the first word."""
     header, _, rest = start.partition(b"\n")
     if not (shape := HEADER.fullmatch(header)):
         return False

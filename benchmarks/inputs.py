@@ -1,0 +1,93 @@
+"""The inputs of the benchmarks: real files where they are given, and made-up ones of the same size otherwise."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+import udict
+from udict.operations import spans
+from udict.readers.pairs import read_pairs
+from udict.writers.vectors import write_text
+
+DEFAULT_DATA = Path(os.environ.get("UDICT_BENCH_DATA", Path(__file__).parents[2] / "shared" / "data"))
+WIDTH = 300
+
+
+def made_up_matrix(language, words, width=WIDTH, noise=1.0):
+    """A rotated, noisy copy of clustered concepts. Row i means the same in every language."""
+    shared, own = np.random.default_rng(0), np.random.default_rng([1, language])
+    scale = (np.arange(1, width + 1, dtype="f") ** -0.25)[None, :]
+    centres = shared.standard_normal((max(words // 40, 1), width), "f")
+    rotation = np.linalg.qr(own.standard_normal((width, width)))[0].astype("f")
+    matrix = np.empty((words, width), "f")
+    for span in spans(words, 20_000):
+        shape = (span.stop - span.start, width)
+        concepts = centres[shared.integers(len(centres), size=shape[0])] + shared.standard_normal(shape, "f")
+        matrix[span] = ((concepts + noise * own.standard_normal(shape, "f")) * scale) @ rotation
+    return matrix
+
+
+def made_up_words(language, words):
+    """Spellings that say nothing about each other."""
+    letters = np.random.default_rng([2, language]).integers(97, 123, (words, 12), np.uint8)
+    return letters.view("S12").ravel().astype(str).tolist()
+
+
+def write_made_up(path, language, words):
+    names, matrix = made_up_words(language, words), made_up_matrix(language, words).round(4)
+    with path.open("wb") as stream:
+        write_text(stream, ((names[span], matrix[span]) for span in spans(words, 2000)), words, WIDTH)
+    return names
+
+
+class Large:
+    """Two languages of 200,000 words by 300, with 5,000 training and 2,000 test pairs."""
+
+    def __init__(self, folder, data, scratch):
+        self.scratch, self.note = scratch, "" if folder else "made-up vectors"
+        self.files = {lang: (folder or scratch).resolve() / f"{lang}.vec" for lang in ("fin", "rus")}
+        if folder:
+            self.train, self.test = (
+                data.resolve() / f"xling/yacle.{n}.fi-ru.tsv" for n in ("train.freq.5k", "test.freq.2k")
+            )
+            return
+        fin, rus = (write_made_up(file, number, 200_000) for number, file in enumerate(self.files.values()))
+        self.train, self.test = scratch / "train.tsv", scratch / "test.tsv"
+        for path, rows in ((self.train, range(5000)), (self.test, range(5000, 25_000, 10))):
+            path.write_text("".join(f"{fin[row]}\t{rus[row]}\n" for row in rows))
+
+    def ingest_commands(self):
+        vectors = [("ingest", "vectors", file, "--lang", lang) for lang, file in self.files.items()]
+        return [*vectors, ("ingest", "pairs", self.train, "--langs", "fin,rus", "--name", "xling")]
+
+    @cached_property
+    def home(self):
+        """A home with both languages, and the run `spectral`."""
+        home = udict.Home(self.scratch / "home", offline=True)
+        for lang, file in self.files.items():
+            udict.ingest_vectors(home, file, lang=lang)
+        udict.ingest_pairs(home, self.train, langs="fin,rus", name="xling")
+        udict.train(home, "fin,rus", method="spectral", name="spectral", backend="numpy")
+        return home
+
+    @cached_property
+    def shared(self):
+        """Both vocabularies in the shared space, and the rows of the test queries."""
+        model, pairs = udict.load_run(self.home, "spectral", cache=False), read_pairs(self.test, ("fin", "rus")).pairs
+        rows = [
+            model.vectors[lang].find(words, fold_case=False)
+            for lang, words in zip(self.files, zip(*pairs, strict=True), strict=True)
+        ]
+        queries = np.unique(rows[0][(rows[0] >= 0) & (rows[1] >= 0)])
+        return model.shared_vectors("fin"), model.shared_vectors("rus"), queries
+
+
+def small_home(data, folder):
+    """A home with the small vectors of four languages, and Dinu's dictionaries."""
+    home = udict.Home(folder, offline=True)
+    for lang in ("eng", "ita", "spa", "fra"):
+        udict.ingest_vectors(home, data / f"vectors/{lang}.vec.gz", lang=lang)
+    udict.ingest_dinu(home, data / "dinu")
+    return home

@@ -1,0 +1,50 @@
+"""Exact top-k on a GPU: a half-precision product on the tensor cores, then one kernel that selects and rescores."""
+
+import cupy
+import numpy as np
+
+from udict.backend import Backend
+from udict.operations import Array, generic, lengths, spans
+from udict.vectors import Floats, Rows
+from udict_cupy.kernels import kernel
+
+_LARGEST_K = 512
+_ALIGNMENT = 8  # tensor cores, and the kernel's 16-byte loads, want multiples of 8 halves
+
+
+def top_k(backend: Backend, queries: Array, keys: Array, k: int, bias: Array | None) -> tuple[Floats, Rows]:
+    count, (key_count, width) = len(queries), keys.shape
+    if k > _LARGEST_K or not count:
+        return generic.top_k(backend, queries, keys, k, bias)
+    queries, keys = cupy.ascontiguousarray(queries), cupy.ascontiguousarray(keys)
+    query_lengths, longest_key = lengths(backend.xp, queries), lengths(backend.xp, keys).max()
+    half_queries, half_keys = _halves(queries, query_lengths), _halves(keys, longest_key)
+    scales = query_lengths * longest_key
+    padded_bias = np.uint64(0) if bias is None else cupy.pad(bias, (0, len(half_keys) - key_count))
+    # For rows of length 1: rounding each side costs 2^-11, and so does each rounding of the result, of which
+    # cuBLAS makes several if it splits the sum. The float32 sums, here and in the kernel, cost the last term.
+    error = np.float32(2**-8 + width * 2**-22)
+    sizes = [np.int32(size) for size in (key_count, len(half_keys) // _ALIGNMENT, width, k)]
+    threads = 256 if k <= 64 else 1024
+
+    scores, rows = cupy.empty((count, k), cupy.float32), cupy.empty((count, k), cupy.int32)
+    block_rows = max(backend.block_bytes // (2 * len(half_keys) * _ALIGNMENT), 1) * _ALIGNMENT
+    buffer = cupy.empty((min(block_rows, len(half_queries)), len(half_keys)), cupy.float16)
+    for block in spans(count, block_rows):
+        part = half_queries[block.start : block.start + block_rows]
+        approximate = cupy.dot(part, half_keys.T, out=buffer[: len(part)])
+        arguments = (approximate, scales[block], queries[block], keys, padded_bias, *sizes, error)
+        kernel("top_k.cu", "select_top_k")(
+            (block.stop - block.start,), (threads,), (*arguments, scores[block], rows[block])
+        )
+    best, found = scores.get(), rows.get().astype(np.int64)
+    if len(crowded := np.flatnonzero(found[:, 0] < 0)):  # thousands of near ties, as in a collapsed model
+        del buffer, approximate, arguments
+        best[crowded], found[crowded] = generic.top_k(backend, queries[cupy.asarray(crowded)], keys, k, bias)
+    return best, found
+
+
+def _halves(rows: Array, divisor: Array) -> Array:
+    padded = cupy.zeros([-(-size // _ALIGNMENT) * _ALIGNMENT for size in rows.shape], cupy.float16)
+    cupy.divide(rows, divisor, out=padded[: len(rows), : rows.shape[1]], casting="same_kind")
+    return padded

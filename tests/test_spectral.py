@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from tests import made_up
+from udict.datasets.pairs import Pairs
+from udict.errors import UdictError
+from udict.evaluation import score
+from udict.methods import get_method
+
+
+def p1(model, first, second):
+    return score(model, made_up.word_pairs(model.vectors, first, second, range(200, 400)), first, second).precision[1]
+
+
+def test_languages_without_a_dictionary_between_them_align(backend):
+    vectors = made_up.languages(["eng", "ita", "spa", "fra"], width=[16, 24, 20, 16])
+    model = made_up.fit("spectral", vectors, links=[("eng", "ita"), ("ita", "spa"), ("spa", "fra")], backend=backend)
+    assert [matrix.shape for matrix in model.maps.values()] == [(16, 16), (24, 16), (20, 16), (16, 16)]
+    assert p1(model, "eng", "fra") > 0.95
+
+
+def test_two_languages_give_regularised_cca():
+    method, vectors = get_method("spectral"), made_up.languages(["eng", "ita"], noise=1)
+    job = made_up.job_for(method, vectors)
+    x, y = (space.head(200).astype(float) for space in job.spaces.values())
+    a, b = (np.linalg.inv(np.linalg.cholesky(z.T @ z + np.trace(z.T @ z) / 16 * np.eye(16))) for z in (x, y))
+    maps = method.fit(job).maps
+    np.testing.assert_allclose(2 * maps["eng"] @ maps["ita"].T, a.T @ (a @ x.T @ y @ b.T) @ b, atol=1e-6)
+
+
+def test_ambiguous_words_share_their_weight():
+    weights = Pairs.of(np.array([0, 0, 1, 2]), np.array([0, 1, 1, 2])).weights()
+    np.testing.assert_allclose(weights, [0.5**0.5, 0.5, 0.5**0.5, 1], rtol=1e-6)
+
+
+@pytest.mark.parametrize("pairs", [1, 5])
+def test_fewer_pairs_than_dimensions_give_finite_maps(pairs):
+    model = made_up.fit("spectral", made_up.languages(), rows=range(pairs))
+    assert all(np.isfinite(matrix).all() and matrix.any() for matrix in model.maps.values())
+
+
+def test_unconnected_languages_are_refused():
+    with pytest.raises(UdictError, match="connects spa to eng, ita"):
+        made_up.fit("spectral", made_up.languages(), links=[("eng", "ita")])

@@ -1,0 +1,48 @@
+"""The whole job on the bundled sample."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from udict import sample
+from udict.api.evaluate import evaluate
+from udict.api.home import Home
+from udict.api.ingest import SPLITS, ingest_pairs
+from udict.api.ingest_vectors import ingest_vectors
+from udict.api.train import train
+from udict.api.translate import Translation, translate
+from udict.evaluation import Score
+from udict.readers.pairs import read_pairs
+from udict.reporting import QUIET, Reporter
+
+SAMPLE = Path(sample.__file__).parent
+LANGUAGES = ("eng", "ita", "spa")
+
+
+@dataclass(frozen=True)
+class Demo:
+    translations: list[Translation]  # of some test words, spread evenly over the list
+    scores: list[Score]
+
+
+def demo(reporter: Reporter = QUIET) -> Demo:
+    """Ingest, train, translate and evaluate in a scratch home, which is removed afterwards."""
+    with (
+        TemporaryDirectory(prefix="udict-demo-") as folder,
+        Home(folder, db="", offline=True, reporter=reporter) as home,
+    ):
+        reporter.say(f"Ingesting the sample's vectors and word lists for {', '.join(LANGUAGES)}")
+        ingest_sample(home)
+        train(home, LANGUAGES, backend="numpy")
+        words = [word for word, _ in read_pairs(SAMPLE / "test.tsv", ("eng", "ita")).pairs[::25]]
+        return Demo(translate(home, words, "eng", k=3, lookup=False), evaluate(home, backend="numpy"))
+
+
+def ingest_sample(home: Home) -> None:
+    """Add the sample's vectors, and its word lists as the dictionary `sample`."""
+    for lang in LANGUAGES:
+        ingest_vectors(home, SAMPLE / f"{lang}.vec.bz2", lang=lang, name="sample")
+    for link in combinations(LANGUAGES, 2):
+        for split in SPLITS:
+            ingest_pairs(home, SAMPLE / f"{split}.tsv", langs=link, name="sample", split=split)
