@@ -10,10 +10,10 @@ from itertools import combinations
 import numpy as np
 
 import udict
-from udict import training
 from udict.datasets.pairs import Pairs
+from udict.evaluation import score
 from udict.methods import get_method
-from udict.reporting import QUIET
+from udict.training import Plan
 
 LANGUAGES = ("eng", "ita", "spa")
 
@@ -37,16 +37,19 @@ def languages(codes=LANGUAGES, words=400, width=16, noise=0.15, seed=0):
     return made
 
 
-def job_for(method, vectors, rows=range(200), links=None, backend="numpy", seed=0):
-    pairs = Pairs.of(np.array(rows, int), np.array(rows, int))
-    links = combinations(vectors, 2) if links is None else links
-    return training.prepare(method, vectors, dict.fromkeys(links, pairs), udict.get_backend(backend), seed, QUIET)
+def plan(name, vectors, settings=None, rows=range(200), links=None, held=(), **options):
+    """A plan with the same `rows` as the training pairs of every language pair, and `held` for validation."""
+    links = list(combinations(vectors, 2) if links is None else links)
+    pairs, validation = (dict.fromkeys(links, Pairs.of(np.array(r, int), np.array(r, int))) for r in (rows, held))
+    return Plan(name, get_method(name, settings), vectors, pairs, validation=validation, **options)
 
 
-def fit(name, vectors, settings=None, **options):
-    method = get_method(name, settings)
-    job = job_for(method, vectors, **options)
-    return training.model_of(job, method.fit(job), {})
+def fit(name, vectors, settings=None, backend="numpy", **options):
+    return plan(name, vectors, settings, **options).train(udict.get_backend(backend))[0]
+
+
+def p1(model, first, second, rows=range(200, 400), retrieval="csls"):
+    return score(model, word_pairs(model.vectors, first, second, rows), first, second, retrieval=retrieval).precision[1]
 
 
 def word_pairs(vectors, first, second, rows):

@@ -3,10 +3,8 @@ import pytest
 
 import udict
 from tests import made_up
-from udict import training
 from udict.errors import UdictError
 from udict.evaluation import score
-from udict.methods import Solution, get_method
 from udict.space import Normaliser
 
 
@@ -42,10 +40,11 @@ def test_a_collapsed_model_scores_at_chance(backend, retrieval, rank):
     assert score(model, pairs, "eng", "ita", retrieval=retrieval).precision[10] == 0
 
 
-def test_a_diverged_model_is_never_stored():
-    job = made_up.job_for(get_method("spectral"), made_up.languages())
+def test_a_diverged_model_is_never_the_result(stocked):
     with pytest.raises(UdictError, match="diverged"):
-        training.model_of(job, Solution({lang: np.full((16, 16), np.nan) for lang in job.spaces}), {})
+        udict.train(stocked, "eng,ita", method="thesis", settings={"optimiser": "sgd", "rate": 1e38, "epochs": 3})
+    with pytest.raises(UdictError, match="no run yet"):
+        udict.evaluate(stocked)
 
 
 def test_test_words_stay_out_of_other_dictionaries_pairs(stocked, world):

@@ -1,27 +1,22 @@
 import numpy as np
 import pytest
 
+import udict
 from tests import made_up
 from udict.datasets.pairs import Pairs
 from udict.errors import UdictError
-from udict.evaluation import score
-from udict.methods import get_method
-
-
-def p1(model, first, second):
-    return score(model, made_up.word_pairs(model.vectors, first, second, range(200, 400)), first, second).precision[1]
 
 
 def test_languages_without_a_dictionary_between_them_align(backend):
     vectors = made_up.languages(["eng", "ita", "spa", "fra"], width=[16, 24, 20, 16])
     model = made_up.fit("spectral", vectors, links=[("eng", "ita"), ("ita", "spa"), ("spa", "fra")], backend=backend)
     assert [matrix.shape for matrix in model.maps.values()] == [(16, 16), (24, 16), (20, 16), (16, 16)]
-    assert p1(model, "eng", "fra") > 0.95
+    assert made_up.p1(model, "eng", "fra") > 0.95
 
 
 def test_two_languages_give_regularised_cca():
-    method, vectors = get_method("spectral"), made_up.languages(["eng", "ita"], noise=1)
-    job = made_up.job_for(method, vectors)
+    plan = made_up.plan("spectral", made_up.languages(["eng", "ita"], noise=1))
+    method, job = plan.method, plan.job(udict.get_backend("numpy"))
     x, y = (space.head(200).astype(float) for space in job.spaces.values())
     a, b = (np.linalg.inv(np.linalg.cholesky(z.T @ z + np.trace(z.T @ z) / 16 * np.eye(16))) for z in (x, y))
     maps = method.fit(job).maps

@@ -1,3 +1,6 @@
+from .api.datasets import create_dataset as create_dataset
+from .api.datasets import dataset_stats as dataset_stats
+from .api.datasets import list_datasets as list_datasets
 from .api.demo import demo as demo
 from .api.evaluate import evaluate as evaluate
 from .api.export import export_vectors as export_vectors
@@ -12,12 +15,14 @@ from .api.runs import delete_run as delete_run
 from .api.runs import list_runs as list_runs
 from .api.runs import load_run as load_run
 from .api.runs import show_run as show_run
+from .api.train import resume as resume
 from .api.train import train as train
 from .api.translate import translate as translate
 from .backend import Backend as Backend
 from .backend import get_backend as get_backend
 from .backend import list_backends as list_backends
 from .errors import UdictError as UdictError
+from .methods.base import list_methods as list_methods
 from .model import Model as Model
 from .reporting import Reporter as Reporter
 from .vectors import Vectors as Vectors

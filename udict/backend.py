@@ -8,7 +8,8 @@ import numpy as np
 
 from udict import plugins
 from udict.errors import UdictError
-from udict.operations import Array, generic
+from udict.operations import Array, generic, losses, optimisers
+from udict.operations.optimisers import Optimiser, Parameter
 from udict.vectors import Floats, Rows
 
 CONTRACT = 1
@@ -66,6 +67,24 @@ class Backend(ABC):
     def row_products(self, queries: Array, keys: Array, rows: Rows) -> Floats:
         """queries[i] · keys[rows[i, j]], on the host. rows: (n, c), on the host."""
         return generic.row_products(self, queries, keys, rows)
+
+    def update(self, parameter: Parameter, gradient: Array, optimiser: Optimiser) -> Parameter:
+        """One step of the optimiser. It may overwrite the parameter's arrays and the gradient."""
+        return optimisers.update(self.xp, parameter, gradient, optimiser)
+
+    def cosine_step(
+        self, x: Array, y: Array, first: Parameter, second: Parameter, optimiser: Optimiser
+    ) -> tuple[Array, Parameter, Parameter]:
+        """A step on `losses.cosine`: the loss before it, and both maps after it."""
+        loss, x_gradient, y_gradient = losses.cosine(self.xp, x, y, first.value, second.value)
+        return loss, self.update(first, x_gradient, optimiser), self.update(second, y_gradient, optimiser)
+
+    def margin_step(
+        self, x: Array, y: Array, negatives: Array, parameter: Parameter, margin: float, optimiser: Optimiser
+    ) -> tuple[Array, Parameter]:
+        """A step on `losses.margin`: the loss before it, and the map after it."""
+        loss, gradient = losses.margin(self.xp, x, y, negatives, parameter.value, margin)
+        return loss, self.update(parameter, gradient, optimiser)
 
     def svd(self, matrix: Floats) -> tuple[Floats, Floats, Floats]:
         """The reduced (U, s, Vᵀ) of a small float64 matrix, from the host and to it."""

@@ -1,62 +1,106 @@
 """From vectors and pairs to a model, with no database."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+import json
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any
-
-import numpy as np
 
 import udict
 from udict.backend import Backend
 from udict.datasets.pairs import Pairs, check_connected
-from udict.errors import UdictError
+from udict.files import checksum
 from udict.languages import LanguagePair
-from udict.methods import Job, Method, Solution
+from udict.methods import Job, Maps, Method, validation
+from udict.methods.base import Checkpoint, Metric
 from udict.model import Model
-from udict.reporting import Reporter
+from udict.reporting import QUIET, Reporter
 from udict.space import Normaliser, Space
 from udict.vectors import Vectors
 
 
-def prepare(
-    method: Method,
-    vectors: Mapping[str, Vectors],
-    pairs: Mapping[LanguagePair, Pairs],
-    backend: Backend,
-    seed: int,
-    reporter: Reporter,
-) -> Job:
-    filled = {link: rows for link, rows in pairs.items() if len(rows)}
-    check_connected(list(vectors), filled, "none of their pairs has vectors on both sides, so check the vectors")
-    spaces = {lang: Space(found, Normaliser.fit(method.normalise, found), backend) for lang, found in vectors.items()}
-    return Job(backend, spaces, filled, seed, reporter)
+@dataclass
+class Plan:
+    """Everything that decides the result of a run. It can be sent to another process."""
 
+    method_name: str
+    method: Method
+    vectors: dict[str, Vectors]
+    pairs: dict[LanguagePair, Pairs]
+    seed: int = 0
+    validation: dict[LanguagePair, Pairs] = field(default_factory=dict)
+    initial: Maps | None = None
+    origins: dict[str, Any] = field(default_factory=dict)  # where the inputs came from, for the record
 
-def describe(name: str, method: Method, job: Job) -> dict[str, Any]:
-    """What decides the result of a job."""
-    return {
-        "languages": list(job.spaces),
-        "method": name,
-        "settings": asdict(method),
-        "seed": job.seed,
-        "backend": job.backend.name,
-        "device": job.backend.describe(),
-        "version": udict.__version__,
-        "pairs": {f"{a},{b}": len(rows) for (a, b), rows in job.pairs.items()},
-    }
+    def __post_init__(self) -> None:
+        self.pairs, self.validation = (
+            {k: rows for k, rows in d.items() if len(rows)} for d in (self.pairs, self.validation)
+        )
+        self.method.check(list(self.vectors))
+        if self.method.needs_pairs:
+            remedy = "none of their pairs has vectors on both sides, as `udict dataset stats` explains"
+            check_connected(list(self.vectors), self.pairs, remedy)
 
+    def describe(self) -> dict[str, Any]:
+        return {
+            "languages": list(self.vectors),
+            "method": self.method_name,
+            "settings": asdict(self.method),
+            "seed": self.seed,
+            "version": udict.__version__,
+            "pairs": {f"{a},{b}": len(rows) for (a, b), rows in self.pairs.items()},
+        } | self.origins
 
-def model_of(job: Job, solution: Solution, provenance: dict[str, Any]) -> Model:
-    with np.errstate(over="ignore"):
-        maps = {lang: np.ascontiguousarray(solution.maps[lang], np.float32) for lang in job.spaces}
-    # Past this size the lengths of mapped vectors overflow.
-    if diverged := [lang for lang, matrix in maps.items() if not np.abs(matrix).max() < 1e15]:
-        raise UdictError(f"Training diverged: the map of {diverged[0]} is not finite; lower the rate.")
-    return Model(
-        maps,
-        {lang: space.normaliser for lang, space in job.spaces.items()},
-        {lang: space.vectors for lang, space in job.spaces.items()},
-        provenance,
-        {link: np.stack([rows.first, rows.second], axis=1) for link, rows in job.pairs.items()},
-        backend_choice=job.backend,
-    )
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for plans that give the same model, whatever their inputs are called."""
+        inputs = [(lang, found.checksum) for lang, found in self.vectors.items()]
+        head = [
+            udict.__version__,
+            self.method_name,
+            asdict(self.method),
+            self.seed,
+            inputs,
+            [*self.pairs, *self.validation],
+        ]
+        arrays = [
+            column
+            for split in (self.pairs, self.validation)
+            for rows in split.values()
+            for column in vars(rows).values()
+        ]
+        arrays += (self.initial or {}).values()
+        return checksum([json.dumps(head).encode(), *(array.tobytes() for array in arrays)])
+
+    def job(self, backend: Backend, reporter: Reporter = QUIET) -> Job:
+        recipe = self.method.normalise
+        spaces = {lang: Space(found, Normaliser.fit(recipe, found), backend) for lang, found in self.vectors.items()}
+        return Job(backend, spaces, self.pairs, self.seed, reporter, self.validation, self.initial)
+
+    def train(
+        self,
+        backend: Backend,
+        reporter: Reporter = QUIET,
+        resume: Checkpoint | None = None,
+        on_checkpoint: Callable[[Checkpoint, Model], Any] = lambda checkpoint, model: None,
+    ) -> tuple[Model, list[Metric]]:
+        """The model, and the metrics that no checkpoint carried."""
+        started, job = time.perf_counter(), self.job(backend, reporter)
+
+        def model_of(maps: Maps) -> Model:
+            validation.check_finite(maps)
+            model = validation.model_of(job, {lang: maps[lang] for lang in self.vectors})
+            timing = {
+                "backend": backend.name,
+                "device": backend.describe(),
+                "seconds": round(time.perf_counter() - started, 3),
+            }
+            model.provenance = self.describe() | timing
+            return model
+
+        job.resume, job.on_checkpoint = resume, lambda checkpoint: on_checkpoint(checkpoint, model_of(checkpoint.maps))
+        solution = self.method.fit(job)
+        model = model_of(solution.maps)
+        model.provenance |= solution.report
+        return model, solution.metrics

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tokenize import TokenError
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,11 @@ class Vectors:
 
     words: Sequence[str]
     matrix: Floats
+    folder: Path | None = None  # where they were opened from
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets the folder to map, not a copy of the matrix."""
+        return (Vectors.open, (self.folder, self.checksum)) if self.folder else (Vectors, (self.words, self.matrix))
 
     def __len__(self) -> int:
         return len(self.words)
@@ -86,7 +91,7 @@ class Vectors:
         except (FileNotFoundError, ValueError, EOFError, SyntaxError, TokenError) as error:
             cause = "a file is missing" if isinstance(error, FileNotFoundError) else error
             raise UdictError(f"The vectors in {folder} are damaged ({cause}); ingest them again.") from None
-        vectors = cls(words, matrix)
+        vectors = cls(words, matrix, folder)
         if known_checksum:
             vectors.checksum = known_checksum
         return vectors

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select, union, update
 
-from udict_db.schema import checkpoints, metrics, run_vectors, runs
+from udict_db.schema import checkpoints, metrics, run_vectors, runs, scores
 
 Metric = tuple[int, str, str, float]  # epoch, name, subject, value
 
@@ -28,6 +28,10 @@ class Run:
 
 def every(connection: Connection) -> list[Run]:
     return [Run(**row._asdict()) for row in connection.execute(select(runs).order_by(runs.c.created, runs.c.id))]
+
+
+def names(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(runs.c.name)))
 
 
 def named(connection: Connection, name: str) -> Run | None:
@@ -85,6 +89,15 @@ def keep_checkpoints(connection: Connection, run: Run, epochs: Collection[int]) 
 def checkpoints_of(connection: Connection, run: Run) -> dict[int, str]:
     query = select(checkpoints.c.epoch, checkpoints.c.model).where(checkpoints.c.run_id == run.id)
     return {row.epoch: row.model for row in connection.execute(query.order_by(checkpoints.c.epoch))}
+
+
+def add_score(connection: Connection, run: Run, key: str, result: Any) -> None:
+    connection.execute(delete(scores).where(scores.c.run_id == run.id, scores.c.key == key))
+    connection.execute(insert(scores).values(run_id=run.id, key=key, result=result))
+
+
+def score_of(connection: Connection, run: Run, key: str) -> Any:
+    return connection.scalar(select(scores.c.result).where(scores.c.run_id == run.id, scores.c.key == key))
 
 
 def models_in_use(connection: Connection) -> set[str]:

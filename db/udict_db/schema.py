@@ -109,6 +109,7 @@ vector_sets = Table(
     Column("checksum", Text, nullable=False),
     Column("words", Integer, nullable=False),
     Column("width", Integer, nullable=False),
+    Column("was_cut", Boolean, nullable=False),  # reading stopped at a limit
     Column("is_default", Boolean, nullable=False),
     UniqueConstraint("language", "name"),
 )
@@ -148,6 +149,15 @@ checkpoints = Table(
     _owner("run_id", "runs"),
     Column("epoch", Integer, primary_key=True),
     Column("model", Text, nullable=False),
+)
+
+# What sweeps measured, so that one which is run again need not.
+scores = Table(
+    "scores",
+    metadata,
+    _owner("run_id", "runs"),
+    Column("key", Text, primary_key=True),  # a checksum of the test pairs and the rules
+    Column("result", JSON, nullable=False),
 )
 
 datasets = Table(

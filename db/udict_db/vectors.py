@@ -15,6 +15,7 @@ class VectorSet:
     checksum: str
     words: int
     width: int
+    was_cut: bool
     is_default: bool
 
 

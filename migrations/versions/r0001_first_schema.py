@@ -35,7 +35,7 @@ def upgrade() -> None:
         _id(),
         *_required(sa.Text, "language", "name", "origin", "checksum"),
         *_required(sa.Integer, "words", "width"),
-        *_required(sa.Boolean, "is_default"),
+        *_required(sa.Boolean, "was_cut", "is_default"),
         sa.UniqueConstraint("language", "name"),
     )
     op.create_table(
@@ -125,4 +125,11 @@ def _create_runs() -> None:
         *_required(sa.Integer, "epoch"),
         *_required(sa.Text, "model"),
         sa.PrimaryKeyConstraint("run_id", "epoch"),
+    )
+    op.create_table(
+        "scores",
+        _owner("run_id", "runs"),
+        *_required(sa.Text, "key"),
+        *_required(sa.JSON, "result"),
+        sa.PrimaryKeyConstraint("run_id", "key"),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from udict.api.datasets import read_dataset
 from udict.api.home import Home
 from udict.api.ingest import announce_pairs
 from udict.api.pairs import Names, as_list, choose_dictionaries, held_out_pairs
@@ -13,9 +14,10 @@ from udict.evaluation import DEFAULT_KS, Score, score
 from udict.languages import LanguagePair, language_pair
 from udict.model import Model
 from udict.readers.pairs import read_pairs
+from udict.training import Plan
 from udict_db.runs import Run
 
-DIRECTIONS = {"forward": (1,), "backward": (-1,), "both": (1, -1)}
+DIRECTIONS = {"forward": slice(1), "backward": slice(1, 2), "both": slice(2)}
 Tests = dict[LanguagePair, list[tuple[str, str]]]
 
 
@@ -24,6 +26,8 @@ def evaluate(
     run: str | Run | None = None,
     *,
     dicts: Names = (),
+    dataset: str | None = None,
+    split: str = "test",
     test: str | Path | None = None,
     langs: Names | None = None,
     direction: str = "both",
@@ -32,51 +36,84 @@ def evaluate(
     backend: str | Backend = "auto",
     encoding: str | None = None,
 ) -> list[Score]:
-    """Score a run, by default the latest, on the file `test` or on the test splits of `dicts`, by default all."""
-    if direction not in DIRECTIONS:
-        raise unknown("direction", direction, DIRECTIONS)
+    """Score a run, by default the latest, on the file `test`, a `split` of `dataset`, or the test splits of `dicts`.
+
+    With none of them, it is scored on its own data set, or else on the test splits of all dictionaries.
+    """
     model = load_run(home, run, backend=backend, cache=False)
     rule = model.rule(retrieval)
     if retrieval and rule != retrieval:
         home.reporter.say(f"The run {model.provenance['run']} has no ranker, so it answers by {rule}")
-    tests = load_tests(home, model, as_list(dicts), test, langs, encoding)
-    scores = []
-    with home.reporter.task("Evaluating", len(tests) * len(DIRECTIONS[direction])) as advance:
-        for link, pairs in tests.items():
-            for step in DIRECTIONS[direction]:
-                source, target = link[::step]
-                ordered = pairs if step == 1 else [(b, a) for a, b in pairs]
-                scores.append(score(model, ordered, source, target, retrieval=rule, ks=ks))
-                advance(1)
+    tests = tests_for(home, model, dicts=dicts, dataset=dataset, split=split, test=test, langs=langs, encoding=encoding)
+    tests, scores = directed(tests, direction), []
+    with home.reporter.task("Evaluating", len(tests)) as advance:
+        for (source, target), pairs in tests.items():
+            scores.append(score(model, pairs, source, target, retrieval=rule, ks=ks))
+            advance(1)
     return scores
 
 
-def load_tests(
-    home: Home, model: Model, dicts: Sequence[str], test: str | Path | None, langs: Names | None, encoding: str | None
+def tests_for(
+    home: Home,
+    trained: Model | Plan,
+    *,
+    dicts: Names = (),
+    dataset: str | None = None,
+    split: str = "test",
+    test: str | Path | None = None,
+    langs: Names | None = None,
+    encoding: str | None = None,
 ) -> Tests:
-    if test and dicts:
+    """The test pairs by language pair, forward direction first."""
+    languages, facts = list(trained.vectors), trained.provenance if isinstance(trained, Model) else trained.origins
+    if bool(test) + bool(dicts) + bool(dataset) > 1:
         raise UdictError("Give only one of --test, --dict and --dataset.")
-    if test and not langs and len(model.languages) > 2:
+    if test and not langs and len(languages) > 2:
         raise UdictError("Name the languages of the test file's two columns, as in --langs eng,ita.")
-    link = language_pair(langs or model.languages[:2])
-    if langs or test:
-        link = model.language(link[0]), model.language(link[1])
+    link = language_pair(langs or languages[:2])
+    for lang in set(link) - set(languages):
+        raise UdictError(f"The run has no language {lang}, only {', '.join(languages)}.")
     if test:
         file = read_pairs(Path(test), link, encoding=encoding)
-        announce_pairs(home, file, [model.vectors[lang] for lang in link])
+        announce_pairs(home, file, [trained.vectors[lang] for lang in link])
         return {link: file.pairs}
 
+    lists: list[tuple[LanguagePair, list[tuple[str, str]]]]
+    if dataset := dataset or (None if dicts else facts.get("dataset")):
+        lists = [
+            (own, [pair[:2] for pair in parts.get(split, ())]) for own, parts in read_dataset(home, dataset).items()
+        ]
+    elif split != "test":
+        raise UdictError(f"Only a data set has a {split} split to score; name one with --dataset.")
+    else:
+        with home.read() as connection:
+            tables = held_out_pairs(connection, choose_dictionaries(connection, as_list(dicts)))
+        lists = [
+            (own, list(zip(t["first"].to_pylist(), t["second"].to_pylist(), strict=True)))
+            for (_, own), t in tables.items()
+        ]
     tests: Tests = {}
-    with home.read() as connection:
-        for (_, found), table in held_out_pairs(connection, choose_dictionaries(connection, dicts)).items():
-            if set(found) <= set(link if langs else model.languages):
-                first, second = table["first"].to_pylist(), table["second"].to_pylist()
-                turn = found != link if langs else found[::-1] in tests
-                pairs = zip(second, first, strict=True) if turn else zip(first, second, strict=True)
-                tests.setdefault((found[1], found[0]) if turn else found, []).extend(pairs)
+    for (a, b), pairs in lists:
+        if pairs and {a, b} <= set(link if langs else languages):
+            turn = (a, b) != link if langs else (b, a) in tests
+            tests.setdefault((b, a) if turn else (a, b), []).extend(turned(pairs) if turn else pairs)
     if not tests:
         raise UdictError(
-            f"No test split has two of the languages {', '.join(link if langs else model.languages)}; "
+            f"No {split} split has two of the languages {', '.join(link if langs else languages)}; "
             "give a file with --test FILE --langs A,B, or add one with `udict ingest pairs --split test`."
         )
-    return tests
+    return {link: sorted(pairs) for link, pairs in tests.items()}
+
+
+def turned(pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(second, first) for first, second in pairs]
+
+
+def directed(tests: Tests, direction: str) -> Tests:
+    """The tests in the directions asked for."""
+    if direction not in DIRECTIONS:
+        raise unknown("direction", direction, DIRECTIONS)
+    result: Tests = {}
+    for (a, b), pairs in tests.items():
+        result.update([((a, b), pairs), ((b, a), turned(pairs))][DIRECTIONS[direction]])
+    return result

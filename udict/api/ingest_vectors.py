@@ -105,7 +105,7 @@ def add_vectors(
     if old and old.checksum == vectors.checksum:
         stored = replace(old, is_default=is_default)
     else:
-        stored = VectorSet(lang, name, origin, vectors.checksum, len(vectors), vectors.width, is_default)
+        stored = VectorSet(lang, name, origin, vectors.checksum, len(vectors), vectors.width, file.was_cut, is_default)
         vector_sets.remove(connection, lang, name)
         vector_sets.add(connection, stored)
     if default:

@@ -1,18 +1,20 @@
-"""Training a run and storing it."""
+"""Training a run."""
 
-import time
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from udict import model_files, training
 from udict.api import training_data
 from udict.api.home import Home, checked_name
 from udict.api.pairs import Names, as_list
+from udict.api.recording import Recorder, Snapshot
+from udict.api.runs import find_run, list_runs, load_run
 from udict.backend import Backend, get_backend
 from udict.errors import UdictError
 from udict.languages import languages
+from udict.locks import exclusive
 from udict.methods import DEFAULT_METHOD, get_method
-from udict_db import runs
+from udict.training import Plan
 from udict_db.runs import Run
 
 
@@ -21,28 +23,111 @@ def train(
     langs: Names,
     *,
     dicts: Names = (),
+    dataset: str | None = None,
     vectors: Names | Mapping[str, str] = (),
     method: str = DEFAULT_METHOD,
     settings: Mapping[str, Any] | None = None,
     backend: str | Backend = "auto",
     name: str | None = None,
     seed: int = 0,
+    init: str | None = None,
+    keep_checkpoints: bool = False,
 ) -> Run:
-    """Learn one map per language from the dictionaries `dicts`, or from all, and store the result as a run."""
-    codes, learner, device = languages(langs, at_least=2), get_method(method, settings), get_backend(backend)
-    data = training_data.from_dictionaries(home, codes, as_list(dicts), vectors)
-    job = training.prepare(learner, data.vectors, data.pairs, device, seed, home.reporter)
-    provenance = training.describe(method, learner, job) | data.provenance
-    for link, count in provenance["pairs"].items():
-        home.reporter.say(f"{link}: {count:,} pairs")
-    started = time.perf_counter()
-    solution = learner.fit(job)
-    provenance |= {"seconds": round(time.perf_counter() - started, 3)} | solution.report
-    model = training.model_of(job, solution, provenance)
-    with home.write() as connection:
-        name = checked_name("run", name or f"{method}-{len(runs.every(connection)) + 1}", "@")
-        if runs.named(connection, name):
-            raise UdictError(f"There is a run named '{name}' already; choose another --name, or delete it.")
-        held = {lang: home.keep_vectors(found) for lang, found in data.vectors.items()}
-        run = runs.create(connection, name, "", provenance, held)
-        return runs.finish(connection, run, home.keep_model(model_files.serialise(model)), provenance)
+    """Learn one map per language from a data set, from the dictionaries `dicts`, or from all, and store the run.
+
+    `init` names a run, or a checkpoint RUN@EPOCH, to start from. If the same call was interrupted, it goes on
+    from its last checkpoint.
+    """
+    if name is not None:
+        checked_name("run", name, "@")
+    device = get_backend(backend)
+    plan = make_plan(
+        home,
+        langs,
+        dicts=dicts,
+        dataset=dataset,
+        vectors=vectors,
+        method=method,
+        settings=settings,
+        seed=seed,
+        init=init,
+    )
+    plan.origins["keep_checkpoints"] = keep_checkpoints
+    return run_plan(home, plan, device, name)
+
+
+def resume(home: Home, run: str | None = None, *, backend: str | Backend | None = None) -> Run:
+    """Finish an interrupted run, by default the latest, on the backend that it began on."""
+    if run is None and not (unfinished := [found for found in list_runs(home) if not found.model]):
+        raise UdictError("There is no unfinished run to resume; see `udict runs list`.")
+    with home.read() as connection:
+        found = find_run(connection, run or unfinished[-1])
+    facts = found.provenance
+    plan = make_plan(
+        home,
+        found.languages,
+        dicts=list(facts.get("dictionaries", ())),
+        vectors={lang: entry["name"] for lang, entry in facts["vectors"].items()},
+        **{key: facts.get(key) for key in ("dataset", "method", "settings", "seed", "init")},  # type: ignore[arg-type]
+    )
+    if plan.fingerprint != found.fingerprint:
+        raise UdictError(f"The pairs, vectors or udict itself have changed since '{found.name}' began; train it anew.")
+    plan.origins["keep_checkpoints"] = facts["keep_checkpoints"]
+    return run_plan(home, plan, get_backend(backend or facts["backend"]), found.name)
+
+
+def make_plan(
+    home: Home,
+    langs: Names,
+    *,
+    dicts: Names = (),
+    dataset: str | None = None,
+    vectors: Names | Mapping[str, str] = (),
+    method: str = DEFAULT_METHOD,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    init: str | None = None,
+) -> Plan:
+    codes, learner = languages(langs, at_least=2), get_method(method, settings)
+    learner.check(codes)
+    if dataset and dicts:
+        raise UdictError("Give either --dict or --dataset.")
+    if init and not learner.takes_initial:
+        raise UdictError(f"The method {method} does not start from given maps, so it takes no --init; thesis does.")
+    start = load_run(home, init) if init else None
+    if dataset:
+        data = training_data.from_dataset(home, codes, dataset, vectors)
+    elif learner.needs_pairs:
+        data = training_data.from_dictionaries(home, codes, as_list(dicts), vectors)
+    else:
+        data = training_data.without_pairs(home, codes, vectors)
+    pairs = data.pairs if learner.needs_pairs else {}
+    if start is None:
+        return Plan(method, learner, data.vectors, pairs, seed, data.validation, None, data.provenance)
+
+    for lang in codes:
+        if start.vectors[start.language(lang)].checksum != data.vectors[lang].checksum:
+            raise UdictError(f"The run {init} was trained on other vectors of {lang}; choose the same with --vectors.")
+    if "normalise" not in (settings or {}):  # the maps only mean something after the steps that they were trained on
+        learner = replace(learner, normalise=start.normalisers[codes[0]].recipe)  # type: ignore[arg-type]
+    initial = {lang: start.maps[lang] for lang in codes}
+    return Plan(method, learner, data.vectors, pairs, seed, data.validation, initial, data.provenance | {"init": init})
+
+
+def run_plan(home: Home, plan: Plan, backend: Backend, name: str | None) -> Run:
+    for link, count in plan.describe()["pairs"].items():
+        withheld = plan.origins.get("withheld", {}).get(link)
+        home.reporter.say(
+            f"{link}: {count:,} pairs" + (f"; {withheld:,} more left out for their test words" if withheld else "")
+        )
+    with exclusive(home.cache / "locks" / plan.fingerprint[:16], home.reporter, "training the same run"):
+        recorder = Recorder(home, plan, name, keep_checkpoints=plan.origins.get("keep_checkpoints", False))
+        if recorder.run and recorder.run.model:
+            home.reporter.say(f"The run {recorder.run.name} has been trained on just these inputs already")
+            return recorder.run
+        if checkpoint := recorder.last_checkpoint():
+            home.reporter.say(f"Resuming from epoch {checkpoint.epoch}")
+        model, metrics = plan.train(
+            backend, home.reporter, checkpoint, lambda *reached: recorder.store(Snapshot.at(*reached))
+        )
+        return recorder.store(Snapshot.of(model, metrics))

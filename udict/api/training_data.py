@@ -9,13 +9,15 @@ import numpy as np
 import pyarrow as pa
 
 from udict import addresses
+from udict.api.datasets import read_dataset
 from udict.api.home import Home
 from udict.api.ingest_vectors import choose_vectors, ingest_vectors
 from udict.api.pairs import NO_DICTIONARY, Names, attested, choose_dictionaries, held_out_pairs, load_missing
 from udict.datasets.pairs import Pairs, check_connected, looks_swapped
-from udict.datasets.scores import direct_scores
+from udict.datasets.scores import direct_scores, scored_table
 from udict.datasets.selection import rows_of, usable_pairs
 from udict.errors import UdictError
+from udict.files import checksum
 from udict.languages import LanguagePair, suggest
 from udict.readers.vectors import DEFAULT_LIMIT
 from udict.vectors import Vectors
@@ -26,7 +28,8 @@ from udict_db import dictionaries
 class TrainingData:
     vectors: dict[str, Vectors]
     pairs: dict[LanguagePair, Pairs]
-    provenance: dict[str, Any] = field(default_factory=dict)
+    provenance: dict[str, Any]
+    validation: dict[LanguagePair, Pairs] = field(default_factory=dict)
 
 
 def open_vectors(
@@ -46,6 +49,26 @@ def open_vectors(
         chosen[lang] = ingest_vectors(home, lang=lang).vector_set
     record = {lang: {"name": chosen[lang].name, "checksum": chosen[lang].checksum} for lang in languages}
     return {lang: home.open_vectors(chosen[lang].checksum) for lang in languages}, record
+
+
+def without_pairs(home: Home, languages: Sequence[str], vector_choices: Names | Mapping[str, str]) -> TrainingData:
+    vectors, record = open_vectors(home, languages, vector_choices)
+    return TrainingData(vectors, {}, {"vectors": record})
+
+
+def from_dataset(
+    home: Home, languages: Sequence[str], name: str, vector_choices: Names | Mapping[str, str]
+) -> TrainingData:
+    """A data set's pairs, as they are."""
+    splits = read_dataset(home, name, list(combinations(languages, 2)))
+    linked = [link for link, parts in splits.items() if any(parts.values())]
+    check_connected(languages, linked, f"the data set '{name}' has no such pairs")
+    data = without_pairs(home, languages, vector_choices)
+    for (a, b), parts in splits.items():
+        for split, chosen in (("train", data.pairs), ("validation", data.validation)):
+            chosen[a, b] = usable_pairs(scored_table(parts[split]), data.vectors[a], data.vectors[b])
+    data.provenance |= {"dataset": name, "dataset_checksum": checksum([repr(splits).encode()])}
+    return data
 
 
 def from_dictionaries(

@@ -21,11 +21,20 @@ encoding = click.option("--encoding", metavar="NAME", help="Of a file that is no
 backend = click.option(
     "--backend", default="auto", envvar="UDICT_BACKEND", metavar="NAME[:DEVICE]", help="Default: a GPU, else the CPU."
 )
+vectors = click.option("--vectors", multiple=True, metavar="[LANG=]NAME", help="A vector set other than the default.")
+seed = click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Default: 0.")
 run_option = click.option("--run", metavar="RUN", help="Default: the latest.")
 
 
 def langs(example: str, help: str, *, required: bool = True) -> Callable[[Any], Any]:
     return click.option("--langs", required=required, metavar=example, help=help)
+
+
+def whole_numbers(_context: click.Context, _option: click.Parameter, text: str | None) -> list[int]:
+    try:
+        return [int(part) for part in text.split(",")] if text else []
+    except ValueError:
+        raise click.BadParameter("give whole numbers between commas, as in 1,5,10") from None
 
 
 class _Root(click.Group):

@@ -14,7 +14,6 @@ from udict.cli import output, root
 if TYPE_CHECKING:
     from udict.evaluation import Score
 
-vectors = click.option("--vectors", multiple=True, metavar="[LANG=]NAME", help="A vector set other than the default.")
 retrieval = click.option(
     "--retrieval",
     type=click.Choice(["ranked", "csls", "nn", "invsoftmax", "invrank"]),
@@ -23,17 +22,28 @@ retrieval = click.option(
 
 
 @root.main.command()
-@root.langs("eng,ita,spa", "The languages of the model.")
+@root.langs("eng,ita,spa", "The languages of the model.", required=False)
 @root.dicts
-@vectors
+@click.option("--dataset", metavar="NAME", help="Train on a data set instead of dictionaries.")
+@root.vectors
 @click.option("--method", metavar="NAME", help="See `udict methods`.")
 @root.backend
 @click.option("--name", metavar="RUN", help="Default: the method's name and a number.")
-@click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Default: 0.")
+@root.seed
 @click.option("--config", type=root.PATH, metavar="FILE.toml", help="The method's settings, one `key = value` a line.")
 @click.option("--set", "assigned", multiple=True, metavar="KEY=VALUE", help="A setting; it overrides --config.")
+@click.option("--init", metavar="RUN[@EPOCH]", help="Start from this run's maps.")
+@click.option("--keep-checkpoints", is_flag=True, help="Keep each checkpoint, to be named as RUN@EPOCH.")
+@click.option("--resume", is_flag=False, flag_value="", metavar="[RUN]", help="Finish an interrupted run.")
 @root.with_home
-def train(home: udict.Home, method: str | None, config: Path | None, assigned: tuple[str, ...], **options: Any) -> None:
+def train(
+    home: udict.Home,
+    method: str | None,
+    config: Path | None,
+    assigned: tuple[str, ...],
+    resume: str | None,
+    **options: Any,
+) -> None:
     """Learn one map per language into one shared space.
 
     Languages that are not loaded yet come from PanLex's snapshot, and missing vectors are downloaded.
@@ -41,18 +51,33 @@ def train(home: udict.Home, method: str | None, config: Path | None, assigned: t
     from udict.methods import DEFAULT_METHOD
     from udict.settings import assignments, read_toml
 
-    settings = (read_toml(config) if config else {}) | assignments(assigned)
-    configured_method = settings.pop("method", DEFAULT_METHOD)
-    run = udict.train(home, method=method or configured_method, settings=settings, **options)
+    if resume is not None:
+        run = udict.resume(home, resume or options["name"], backend=options["backend"].removesuffix("auto"))
+    else:
+        written = read_toml(config) if config else {}
+        configured_method, table = written.pop("method", DEFAULT_METHOD), written.pop("settings", {})
+        settings = written | (table if isinstance(table, dict) else {"settings": table}) | assignments(assigned)
+        options["langs"] = options["langs"] or ""
+        run = udict.train(home, method=method or configured_method, settings=settings, **options)
     facts = run.provenance
     output.line(f"Run {run.name}: {', '.join(run.languages)} by {facts['method']} on {facts['backend']}")
 
 
-def _whole_numbers(_context: click.Context, _option: click.Parameter, text: str) -> list[int]:
-    try:
-        return [int(part) for part in text.split(",")]
-    except ValueError:
-        raise click.BadParameter("give whole numbers between commas, as in 1,5,10") from None
+@root.main.command()
+@click.argument("name", required=False)
+@root.as_json
+def methods(name: str | None, as_json: bool) -> None:
+    """List the methods, or one method's settings."""
+    found = udict.list_methods(name)
+    if as_json:
+        output.print_json(found)
+    elif name:
+        output.line(found[0]["summary"])
+        output.table(
+            ["Setting", "Default", "Meaning"], ([key, *entry.values()] for key, entry in found[0]["settings"].items())
+        )
+    else:
+        output.table(["Method", "Summary"], ([entry["name"], entry["summary"]] for entry in found))
 
 
 def test_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -60,12 +85,14 @@ def test_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(
         [
             root.dicts,
+            click.option("--dataset", metavar="NAME", help="Default: the run's own, if it has one."),
+            click.option("--split", type=click.Choice(["test", "validation"]), default="test", help="Of the data set."),
             click.option("--test", type=root.PATH, metavar="FILE", help="A file of test pairs."),
             root.langs("eng,ita", "The test file's two columns, or the one language pair to score.", required=False),
             click.option("--direction", type=click.Choice(["forward", "backward", "both"]), default="both"),
             retrieval,
             click.option(
-                "--k", "-k", "ks", default="1,5,10", callback=_whole_numbers, metavar="1,5,10", help="For P@k."
+                "--k", "-k", "ks", default="1,5,10", callback=root.whole_numbers, metavar="1,5,10", help="For P@k."
             ),
             root.encoding,
             root.backend,

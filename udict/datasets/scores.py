@@ -16,6 +16,7 @@ ATTESTATIONS = pa.schema(
         "quality": pa.float64(),
     }
 )
+SCORED = pa.schema({"first": pa.string(), "second": pa.string(), "score": pa.float64()})
 SCORE_RULES = ("sum", "max")
 
 
@@ -30,6 +31,10 @@ def direct_scores(attestations: pa.Table, rule: str = "sum") -> pa.Table:
     if rule not in SCORE_RULES:
         raise unknown("score rule", rule, SCORE_RULES)
     return aggregate(attestations, ["first", "second"], "quality", rule, "score")
+
+
+def scored_table(pairs: Sequence[tuple[str, str, float]]) -> pa.Table:
+    return pa.table([[pair[column] for pair in pairs] for column in range(3)], schema=SCORED)
 
 
 def aggregate(table: pa.Table, keys: Sequence[str], column: str, function: str, name: str) -> pa.Table:

@@ -1,15 +1,16 @@
 """What a method is given, and what it returns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from udict import plugins
 from udict.backend import Backend
-from udict.datasets.pairs import Pairs
+from udict.datasets.pairs import NO_PAIRS, Pairs
+from udict.errors import UdictError
 from udict.languages import LanguagePair
 from udict.reporting import QUIET, Reporter
 from udict.settings import configure, setting
@@ -21,7 +22,18 @@ DEFAULT_METHOD = "spectral"
 Maps = dict[str, Floats]
 """For each language a host matrix (its width, the shared width)."""
 
+Metric = tuple[int, str, str, float]
+"""Epoch, name, subject (a language, a direction or nothing), value."""
+
 Recipe = Literal["none", "unit", "centre", "unit,centre", "centre,unit", "unit,centre,unit"]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    epoch: int
+    maps: Maps
+    state: dict[str, np.ndarray]  # whatever else the method needs to go on from here
+    metrics: list[Metric] = field(default_factory=list)  # measured since the checkpoint before
 
 
 @dataclass
@@ -31,16 +43,26 @@ class Job:
     pairs: dict[LanguagePair, Pairs]  # each language pair once, in the order of `spaces`; none is empty
     seed: int = 0
     reporter: Reporter = QUIET
+    validation: dict[LanguagePair, Pairs] = field(default_factory=dict)  # a data set's validation split
+    initial: Maps | None = None  # from `--init`
+    resume: Checkpoint | None = None
+    on_checkpoint: Callable[[Checkpoint], Any] = lambda checkpoint: None
 
     def random(self, *stream: int) -> np.random.Generator:
         """A generator that depends only on the seed and `stream`, so that any backend draws the same."""
         return np.random.default_rng([self.seed, *stream])
 
 
+def between(pairs: Mapping[LanguagePair, Pairs], first: str, second: str) -> Pairs:
+    """The pairs of two languages, turned the way they are asked for."""
+    return pairs[second, first].reversed() if (second, first) in pairs else pairs.get((first, second), NO_PAIRS)
+
+
 @dataclass
 class Solution:
     maps: Maps
-    report: dict[str, Any] = field(default_factory=dict)  # stored with the run
+    report: dict[str, Any] = field(default_factory=dict)  # stored with the run's provenance
+    metrics: list[Metric] = field(default_factory=list)  # that no checkpoint has carried
 
 
 def normalisation(default: Recipe) -> Any:
@@ -51,7 +73,13 @@ def normalisation(default: Recipe) -> Any:
 class Method(ABC):
     """A way of learning maps. A subclass is a frozen dataclass, whose fields are its settings."""
 
+    needs_pairs: ClassVar[bool] = True
+    takes_initial: ClassVar[bool] = False
+
     normalise: Recipe = normalisation("unit,centre,unit")
+
+    def check(self, languages: list[str]) -> None:  # noqa: B027 - optional
+        """Raise UdictError, before any work, if these settings cannot serve these languages."""
 
     @abstractmethod
     def fit(self, job: Job) -> Solution: ...
@@ -60,3 +88,21 @@ class Method(ABC):
 def get_method(name: str, settings: Mapping[str, Any] | None = None) -> Method:
     kind = plugins.load("method", name, Method)  # type: ignore[type-abstract]
     return configure(kind, settings or {}, f"the method {name}")
+
+
+def list_methods(name: str | None = None) -> list[dict[str, Any]]:
+    """The name, summary and settings of one method, or of all. A broken plugin has its fault as its summary."""
+    described: list[dict[str, Any]] = []
+    for found in [name] if name else plugins.names("method"):
+        try:
+            method = get_method(found)
+        except UdictError as error:
+            if name:
+                raise
+            described.append({"name": found, "summary": str(error), "settings": {}})
+            continue
+        settings = {
+            f.name: {"default": getattr(method, f.name), "help": f.metadata.get("help", "")} for f in fields(method)
+        }
+        described.append({"name": found, "summary": (method.__doc__ or "").partition("\n")[0], "settings": settings})
+    return described

@@ -47,3 +47,20 @@ def matrix_power(backend: Backend, scatter: Floats, exponent: float) -> Floats:
 def with_ridge(scatter: Floats, ridge: float) -> Floats:
     """The scatter plus `ridge` times its mean eigenvalue on the diagonal."""
     return scatter + ridge * np.trace(scatter) / len(scatter) * np.eye(len(scatter))
+
+
+def orthogonal(backend: Backend, matrix: Floats) -> Floats:
+    """U Vᵀ, the nearest matrix with orthonormal rows or columns. Of XᵀY, it is the best rotation of X onto Y."""
+    u, _, vt = backend.svd(matrix)
+    return u @ vt
+
+
+def rotation(first: Space, second: Space, pairs: Pairs) -> Floats:
+    return orthogonal(first.backend, Moments.of(first, second, pairs).cross)
+
+
+def canonical(backend: Backend, moments: Moments) -> tuple[Floats, Floats, Floats]:
+    """Whiten each side, then rotate both onto their canonical directions: (first map, correlations, second map)."""
+    first, second = (matrix_power(backend, scatter, -0.5) for scatter in (moments.first, moments.second))
+    u, correlations, vt = backend.svd(first @ moments.cross @ second)
+    return first @ u, correlations, second @ vt.T

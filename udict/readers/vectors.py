@@ -24,6 +24,7 @@ _LARGEST_SQUARED_LENGTH = 1e36  # beyond it, float32 overflows when the length i
 class VectorFile:
     vectors: Vectors
     left_out: dict[str, int]  # rows, by reason
+    was_cut: bool  # reading stopped at the limit
 
 
 def read_vectors(
@@ -50,8 +51,20 @@ def read_stream(
     encoding: str | None = None,
     skip_bad: bool = False,
 ) -> VectorFile:
-    start = stream.peek(2**16)
     left_out: Counter[str] = Counter()
+    batches = read_batches(stream, name, limit, words, left_out if skip_bad else None)
+    return _collect(batches, name, encoding or "utf-8", left_out, limit)
+
+
+def read_batches(
+    stream: io.BufferedReader,
+    name: str,
+    limit: int | None,
+    words: Path | None = None,
+    skipped: Counter[str] | None = None,
+) -> Iterator[Batch]:
+    """The rows as they stand in the file."""
+    start = stream.peek(2**16)
     if start.startswith(_PICKLE_STARTS):
         raise bad_input(
             name,
@@ -64,12 +77,10 @@ def read_stream(
     if start.startswith(b"version https://git-lfs"):
         raise bad_input(name, 1, "this is a Git LFS pointer, not the file; run `git lfs pull`")
     if start.startswith(b"\x93NUMPY"):
-        batches = vectors_binary.npy_batches(stream, name, limit, words)
-    elif vectors_binary.is_word2vec_binary(start):
-        batches = vectors_binary.word2vec_batches(stream, name, limit)
-    else:
-        batches = vectors_text.batches(stream, name, limit, left_out if skip_bad else None)
-    return _collect(batches, name, encoding or "utf-8", left_out)
+        return vectors_binary.npy_batches(stream, name, limit, words)
+    if vectors_binary.is_word2vec_binary(start):
+        return vectors_binary.word2vec_batches(stream, name, limit)
+    return vectors_text.batches(stream, name, limit, skipped)
 
 
 def usable_rows(matrix: Floats, left_out: Counter[str]) -> np.ndarray:
@@ -81,7 +92,9 @@ def usable_rows(matrix: Floats, left_out: Counter[str]) -> np.ndarray:
     return finite & ~zero
 
 
-def _collect(batches: Iterator[Batch], name: str, encoding: str, left_out: Counter[str]) -> VectorFile:
+def _collect(
+    batches: Iterator[Batch], name: str, encoding: str, left_out: Counter[str], limit: int | None
+) -> VectorFile:
     seen: dict[str, None] = {}
     data, width = bytearray(), 0  # grows in place, where a list of parts would need the memory twice to be joined
     for raw_words, matrix in batches:
@@ -104,4 +117,5 @@ def _collect(batches: Iterator[Batch], name: str, encoding: str, left_out: Count
     if not seen:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in counts.items())
         raise bad_input(name, None, f"it holds no usable vectors ({reasons or 'no rows'})")
-    return VectorFile(Vectors(list(seen), np.frombuffer(data, np.float32).reshape(-1, width)), counts)
+    vectors = Vectors(list(seen), np.frombuffer(data, np.float32).reshape(-1, width))
+    return VectorFile(vectors, counts, was_cut=len(seen) + left_out.total() == limit)

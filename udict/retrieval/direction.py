@@ -8,6 +8,7 @@ import numpy as np
 
 from udict.operations import Array
 from udict.retrieval.csls import Hubness, csls_top_k, hubness_of
+from udict.retrieval.inverted import inverted_rank, inverted_softmax
 from udict.vectors import Floats, Rows
 
 if TYPE_CHECKING:
@@ -61,4 +62,9 @@ def csls(direction: Direction, rows: Rows, k: int) -> tuple[Floats, Rows]:
     return csls_top_k(direction.backend, direction.queries(rows), direction.targets, direction.hubness, k)
 
 
-RULES: dict[str, Callable[[Direction, Rows, int], tuple[Floats, Rows]]] = {"csls": csls, "nn": nearest_neighbours}
+RULES: dict[str, Callable[[Direction, Rows, int], tuple[Floats, Rows]]] = {
+    "csls": csls,
+    "nn": nearest_neighbours,
+    "invsoftmax": inverted_softmax,
+    "invrank": inverted_rank,
+}
