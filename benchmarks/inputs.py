@@ -2,13 +2,18 @@
 
 import os
 from functools import cached_property
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
 import udict
+from udict.datasets.pairs import Pairs
+from udict.methods import get_method
 from udict.operations import spans
+from udict.operations.optimisers import Optimiser, Parameter
 from udict.readers.pairs import read_pairs
+from udict.training import Plan
 from udict.writers.vectors import write_text
 
 DEFAULT_DATA = Path(os.environ.get("UDICT_BENCH_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -91,3 +96,32 @@ def small_home(data, folder):
         udict.ingest_vectors(home, data / f"vectors/{lang}.vec.gz", lang=lang)
     udict.ingest_dinu(home, data / "dinu")
     return home
+
+
+def made_up_plan(method, languages=2, words=200_000, pairs=5000, settings=None, noise=1.0):
+    """Made-up languages, each with a dictionary to the first, or among three all with each other."""
+    codes = [f"q{chr(97 + number // 26)}{chr(97 + number % 26)}" for number in range(languages)]
+    vectors = {
+        code: udict.Vectors(made_up_words(n, words), made_up_matrix(n, words, noise=noise))
+        for n, code in enumerate(codes)
+    }
+    links = combinations(codes, 2) if languages <= 3 else [(codes[0], code) for code in codes[1:]]
+    rows = Pairs.of(np.arange(pairs), np.arange(pairs))
+    return Plan(method, get_method(method, settings), vectors, dict.fromkeys(links, rows))
+
+
+def thesis_epochs(backend):
+    """One epoch of the thesis's method on 5,000 pairs: udict's, and the same in PyTorch."""
+    from benchmarks.peers import torch_thesis
+
+    plan = made_up_plan("thesis", words=5000)
+    job, optimiser = plan.job(backend), Optimiser("adagrad", 0.1)
+    starts = {lang: backend.to_device(matrix.astype("f")) for lang, matrix in plan.method.start(job).items()}
+    parameters = {lang: Parameter.start(backend.xp, value, optimiser) for lang, value in starts.items()}
+    epoch, rows = (
+        plan.method.epoch(job, optimiser),
+        (backend.to_host(space.head(5000)) for space in job.spaces.values()),
+    )
+    return lambda: backend.to_host(epoch(1, parameters)), torch_thesis.epoch_runner(
+        *rows, "cuda" if backend.accelerated else "cpu"
+    )

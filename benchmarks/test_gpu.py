@@ -17,16 +17,9 @@ def gpu():
         pytest.skip(str(error))
 
 
-@pytest.fixture(scope="module")
-def matrices(gpu):
-    return [inputs.made_up_matrix(language, 200_000) for language in range(3)]
-
-
-def test_hubness_table(record, gpu, matrices):
+def test_hubness_table(record, gpu):
     torch = pytest.importorskip("torch")
-    source, target = (
-        unit(np, rows) for rows in (matrices[0], matrices[0] + inputs.made_up_matrix(0, 200_000, noise=0)[::-1])
-    )
+    source, target = (unit(np, inputs.made_up_matrix(0, 200_000, noise=noise)) for noise in (1, 0))
     theirs, ours = (
         [torch.asarray(rows, device="cuda") for rows in (source, target)],
         list(map(gpu.to_device, (source, target))),
@@ -46,3 +39,20 @@ def test_hubness_table(record, gpu, matrices):
         note=gpu.describe(),
     )
     np.testing.assert_allclose(row.result, with_torch(), atol=2e-6)
+
+
+def test_default_method(record, gpu):
+    plan = inputs.made_up_plan("joint", languages=3)
+    inputs.made_up_plan("joint", languages=3, words=3000, pairs=1000).train(gpu)  # CuPy compiles each kernel once
+    record(
+        "The default method, three languages, after loading",
+        lambda: plan.train(gpu),
+        note=f"{gpu.describe()}; target 5 s",
+    )
+
+
+def test_thesis_epoch(record, gpu):
+    pytest.importorskip("torch")
+    ours, theirs = inputs.thesis_epochs(gpu)
+    peer = {"peer": "the same step in PyTorch", "peer_seconds": timing.seconds(theirs, 10), "target": 2}
+    record("An epoch of `thesis`, batch 64", ours, rounds=10, note=gpu.describe(), **peer)

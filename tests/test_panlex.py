@@ -28,7 +28,7 @@ FORMS = {
 
 
 def rows(home, langs, **options):
-    return [tuple(row.values()) for row in udict.pairs(home, langs, **options).to_pylist()]
+    return [tuple(row.values())[:3] for row in udict.pairs(home, langs, **options).to_pylist()]
 
 
 @pytest.mark.parametrize("form", FORMS)

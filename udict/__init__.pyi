@@ -15,6 +15,7 @@ from .api.runs import delete_run as delete_run
 from .api.runs import list_runs as list_runs
 from .api.runs import load_run as load_run
 from .api.runs import show_run as show_run
+from .api.sweep import sweep as sweep
 from .api.train import resume as resume
 from .api.train import train as train
 from .api.translate import translate as translate

@@ -79,6 +79,21 @@ class Backend(ABC):
         loss, x_gradient, y_gradient = losses.cosine(self.xp, x, y, first.value, second.value)
         return loss, self.update(first, x_gradient, optimiser), self.update(second, y_gradient, optimiser)
 
+    def contrastive_step(
+        self,
+        x: Array,
+        y: Array,
+        excluded: tuple[Array, Array],
+        first: Parameter,
+        second: Parameter,
+        temperature: float,
+        focus: float,
+        optimiser: Optimiser,
+    ) -> tuple[Array, Parameter, Parameter]:
+        """A step on `losses.contrastive`: the loss before it, and both maps after it."""
+        loss, *gradients = losses.contrastive(self.xp, x, y, excluded, first.value, second.value, temperature, focus)
+        return loss, self.update(first, gradients[0], optimiser), self.update(second, gradients[1], optimiser)
+
     def margin_step(
         self, x: Array, y: Array, negatives: Array, parameter: Parameter, margin: float, optimiser: Optimiser
     ) -> tuple[Array, Parameter]:

@@ -8,3 +8,4 @@ PAIR_FILE_BYTES = 512 * 2**20
 MEMBERS_PER_MEANING = 2_000  # in one language; a meaning's pairs grow with the square of this
 EXPANSION = 200  # unpacked bytes per packed byte ...
 EXPANSION_FLOOR = 64 * 2**20  # ... once this many are unpacked
+PATHS_PER_PIVOT = 100_000  # two-hop paths through one word; a word with more is passed over

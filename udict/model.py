@@ -1,7 +1,7 @@
 """A trained model: a normalisation and a map for each language, and the vectors that they apply to."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,10 +13,11 @@ from udict.errors import UdictError, unknown
 from udict.languages import LanguagePair, language
 from udict.operations import Array, unit
 from udict.retrieval.direction import RULES, Direction
+from udict.retrieval.ranker import Ranker
 from udict.space import Normaliser, Space
 from udict.vectors import MISSING, Floats, Rows, Vectors
 
-_LANGUAGES_HELD = 2  # whole vocabularies in the shared space, at a time
+_HELD_BYTES = 2**29  # of vocabularies in the shared space, beyond the last two
 
 
 class Candidate(NamedTuple):
@@ -33,9 +34,10 @@ class Model:
     vectors: Mapping[str, Vectors]
     provenance: dict[str, Any] = field(default_factory=dict)
     training_pairs: dict[LanguagePair, Rows] = field(default_factory=dict)  # (pairs, 2) rows of the two languages
+    ranker: Ranker | None = None
     backend_choice: str | Backend = "numpy"
     cache: ArrayCache | None = None
-    _held: dict[str, Array] = field(default_factory=dict, init=False, repr=False)
+    _held: dict[tuple[str, int], Array] = field(default_factory=dict, init=False, repr=False)
     _direction: Direction | None = field(default=None, init=False, repr=False)
 
     @property
@@ -45,6 +47,10 @@ class Model:
     @cached_property
     def backend(self) -> Backend:
         return get_backend(self.backend_choice)
+
+    def portable(self) -> "Model":
+        """A copy that can be sent to another process, which will map the same vector files."""
+        return replace(self, vectors=dict(self.vectors), backend_choice="numpy", cache=None)
 
     def language(self, code: str) -> str:
         """The model's name for a language, which it must have."""
@@ -80,7 +86,7 @@ class Model:
     def rule(self, retrieval: str | None) -> str:
         """The rule that answers a request for `retrieval`: without a ranker, `ranked` is `csls`."""
         if retrieval in (None, "ranked"):
-            return "csls"
+            return "ranked" if self.ranker else "csls"
         if retrieval not in RULES:
             raise unknown("retrieval rule", str(retrieval), RULES)
         return retrieval
@@ -97,19 +103,23 @@ class Model:
             return self.training_pairs[target, source][:, ::-1]
         return self.training_pairs.get((source, target), np.empty((0, 2), np.int64))
 
-    def shared_vectors(self, lang: str) -> Array:
-        """A language's whole vocabulary in the shared space, on the device."""
-        held = self._held.pop(lang, None)
-        if held is None:
-            while len(self._held) >= _LANGUAGES_HELD:
-                del self._held[next(iter(self._held))]
-            backend, space = self.backend, Space(self.vectors[lang], self.normalisers[lang], self.backend)
-            if self.cache and not backend.accelerated:
-                held = backend.to_device(self.cached(lang, lambda: backend.to_host(space.project(self.maps[lang]))))
-            else:
-                held = space.project(self.maps[lang])
-        self._held[lang] = held
-        return held
+    def shared_vectors(self, lang: str, count: int | None = None) -> Array:
+        """A language's whole vocabulary, or its `count` commonest words, in the shared space and on the device."""
+        count = min(count or len(self.vectors[lang]), len(self.vectors[lang]))
+        for key, held in self._held.items():
+            if key[0] == lang and key[1] >= count:
+                self._held[key] = self._held.pop(key)
+                return held[:count, :]
+        width = self.maps[lang].shape[1]
+        while len(self._held) > 1 and 4 * width * (count + sum(rows for _, rows in self._held)) > _HELD_BYTES:
+            del self._held[next(iter(self._held))]
+        backend, space = self.backend, Space(self.vectors[lang], self.normalisers[lang], self.backend)
+        if self.cache and not backend.accelerated:
+            on_host = self.cached(f"{lang} {count}", lambda: backend.to_host(space.project(self.maps[lang], count)))
+            self._held[lang, count] = backend.to_device(on_host)
+        else:
+            self._held[lang, count] = space.project(self.maps[lang], count)
+        return self._held[lang, count]
 
     def shared_rows(self, lang: str, rows: Rows | slice) -> Array:
         """Some of a language's words in the shared space, on the device."""

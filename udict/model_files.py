@@ -1,20 +1,28 @@
 """A model on disk: `model.json` and `arrays.npz`, neither of which can run code."""
 
+from __future__ import annotations
+
 import io
 import json
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from udict.errors import UdictError
 from udict.model import Model
+from udict.retrieval.ranker import Ranker
 from udict.space import Normaliser
 from udict.vectors import Vectors
 
+if TYPE_CHECKING:
+    from udict.methods.base import Checkpoint, Metric
+
 FORMAT = 1
+_STATE = "state "
 FILES = ("model.json", "arrays.npz")
 
 
@@ -33,6 +41,7 @@ def serialise(model: Model, extra_arrays: Mapping[str, np.ndarray] | None = None
         arrays[f"map {lang}"], arrays[f"mean {lang}"] = model.maps[lang], model.normalisers[lang].mean
     for (first, second), rows in model.training_pairs.items():
         arrays[f"pairs {first} {second}"] = rows.astype(np.int32)
+    arrays |= model.ranker.arrays() if model.ranker else {}
     archive = io.BytesIO()
     np.savez(archive, allow_pickle=False, **arrays)
     return dict(zip(FILES, (json.dumps(description, indent=1).encode(), archive.getvalue()), strict=True))
@@ -57,6 +66,7 @@ def read_model(folder: Path, open_vectors: Callable[[str, str], Vectors]) -> Mod
             vectors=_OnDemand({lang: entry["vectors"] for lang, entry in languages.items()}, open_vectors),
             provenance=description["provenance"],
             training_pairs={(first, second): rows for (first, second), rows in pairs.items()},
+            ranker=Ranker.from_arrays(arrays),
         )
     except (FileNotFoundError, NotADirectoryError):
         raise UdictError(f"There is no model in {folder}: it needs {' and '.join(FILES)}.") from None
@@ -79,3 +89,27 @@ class _OnDemand(Mapping[str, Vectors]):
 
     def __len__(self) -> int:
         return len(self._checksums)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A model as bytes, as a worker hands it over."""
+
+    files: dict[str, bytes]
+    provenance: dict[str, Any]
+    metrics: list[Metric]
+    epoch: int | None = None  # of a checkpoint
+
+    @classmethod
+    def of(cls, model: Model, metrics: Iterable[Metric]) -> Snapshot:
+        return cls(serialise(model), model.provenance, list(metrics))
+
+    @classmethod
+    def at(cls, checkpoint: Checkpoint, model: Model) -> Snapshot:
+        state = {_STATE + name: array for name, array in checkpoint.state.items()}
+        return cls(serialise(model, state), model.provenance, checkpoint.metrics, checkpoint.epoch)
+
+
+def read_state(folder: Path) -> dict[str, np.ndarray]:
+    """What a checkpoint holds beside its model."""
+    return {name.removeprefix(_STATE): array for name, array in read_arrays(folder).items() if name.startswith(_STATE)}

@@ -11,7 +11,18 @@ Result = TypeVar("Result")
 
 
 def cores() -> int:
+    """The threads to use: OMP_NUM_THREADS, which BLAS obeys too and Dask sets for its workers, or else all cores."""
+    if (limit := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(limit):
+        return int(limit)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def use_cores(count: int) -> None:
+    """Hold this process, and its BLAS whether loaded yet or not, to `count` threads."""
+    from threadpoolctl import threadpool_limits
+
+    os.environ["OMP_NUM_THREADS"] = str(count)
+    threadpool_limits(count)
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None) -> Iterator[Result]:

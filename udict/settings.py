@@ -48,6 +48,14 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise bad_input(path, None, f"it is not valid TOML: {error}") from None
 
 
+def flattened(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested tables as one, with dotted keys."""
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
+    return flat
+
+
 def _convert(value: Any, kind: Any, limits: Mapping[str, Any]) -> Any:
     """Raises ValueError with what was expected."""
     text = str(value).strip()

@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 import udict
 from udict.backend import Backend
 from udict.datasets.pairs import Pairs, check_connected
@@ -49,7 +51,10 @@ class Plan:
             "settings": asdict(self.method),
             "seed": self.seed,
             "version": udict.__version__,
-            "pairs": {f"{a},{b}": len(rows) for (a, b), rows in self.pairs.items()},
+            "pairs": {f"{a},{b}": int(np.sum(~rows.derived)) for (a, b), rows in self.pairs.items()},
+            "derived": {
+                f"{a},{b}": int(rows.derived.sum()) for (a, b), rows in self.pairs.items() if rows.derived.any()
+            },
         } | self.origins
 
     @cached_property
@@ -103,4 +108,5 @@ class Plan:
         solution = self.method.fit(job)
         model = model_of(solution.maps)
         model.provenance |= solution.report
+        model.ranker = solution.ranker
         return model, solution.metrics

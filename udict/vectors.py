@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from udict.errors import UdictError
 from udict.files import checksum, new_file
+
+if TYPE_CHECKING:
+    from udict.retrieval.spelling import Spellings
 
 Floats = NDArray[np.floating]
 Rows = NDArray[np.integer]
@@ -46,6 +49,14 @@ class Vectors:
     def width(self) -> int:
         return self.matrix.shape[1]
 
+    def head(self, count: int) -> "Vectors":
+        """The `count` commonest words."""
+        if count >= len(self):
+            return self
+        part = Vectors(self.words[:count], self.matrix[:count])
+        part.spellings = self.spellings
+        return part
+
     def find(self, words: Iterable[str], *, fold_case: bool = True) -> Rows:
         """Each word's row, or MISSING. A word that is absent as written takes the commonest that folds like it."""
         exact = self._rows
@@ -53,6 +64,12 @@ class Vectors:
             return np.array([exact.get(word, MISSING) for word in words], np.int64)
         rows = [exact[word] if word in exact else self._folded_rows.get(fold(word), MISSING) for word in words]
         return np.array(rows, np.int64)
+
+    @cached_property
+    def spellings(self) -> "Spellings":
+        from udict.retrieval.spelling import Spellings
+
+        return Spellings(self.words)
 
     @cached_property
     def _rows(self) -> dict[str, int]:

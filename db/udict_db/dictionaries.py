@@ -76,10 +76,10 @@ def attestations(
     yield from connection.execute(query.execution_options(yield_per=_FETCH_ROWS)).partitions()
 
 
-def links(connection: Connection, first: str, second: str, dictionary_ids: Collection[int]) -> bool:
-    """Whether the dictionaries have any training pair of the two languages."""
+def count_links(connection: Connection, first: str, second: str, dictionary_ids: Collection[int], most: int) -> int:
+    """The training attestations of two languages, counted only up to `most`."""
     query = _attestations(first, second).where(sources.c.dictionary_id.in_(dictionary_ids), sources.c.split == "train")
-    return connection.execute(query.limit(1)).first() is not None
+    return connection.scalar(select(func.count()).select_from(query.limit(most).subquery())) or 0
 
 
 def look_up(connection: Connection, first: str, second: str, words: Sequence[str]) -> list[Sequence[Any]]:

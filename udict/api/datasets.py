@@ -81,7 +81,13 @@ def create_dataset(
     table = _as_table(split(_union(parts_of_union, min_score), opened, rules, excluded))
     if not len(table):
         raise UdictError(f"No pair of {', '.join(codes)} is left for the data set; check --dict and --min-score.")
-    recipe: dict[str, Any] = {"languages": codes, "dictionaries": dicts, "sets": sets, "score": score, "min_score": min_score}
+    recipe: dict[str, Any] = {
+        "languages": codes,
+        "dictionaries": dicts,
+        "sets": sets,
+        "score": score,
+        "min_score": min_score,
+    }
     recipe |= {"exclude": exclude and str(exclude), "exclude_trained": as_list(exclude_trained)} | asdict(rules)
     recipe |= {"vectors": {lang: found.name for lang, found in chosen.items()}}
     with home.write() as connection:

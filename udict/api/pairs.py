@@ -1,6 +1,6 @@
 """Reading translation pairs out of the dictionaries."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,9 +9,9 @@ from sqlalchemy import Connection
 from udict.api.home import Home
 from udict.api.ingest import SPLITS
 from udict.api.ingest_panlex import load_languages
-from udict.datasets.scores import attestation_table, direct_scores
+from udict.datasets.scores import attestation_table, direct_scores, two_hop_scores
 from udict.errors import UdictError, unknown
-from udict.languages import LanguagePair, language_pair, suggest
+from udict.languages import LanguagePair, language_pair, languages, suggest
 from udict_db import dictionaries
 from udict_db.dictionaries import Dictionary
 
@@ -27,19 +27,37 @@ def pairs(
     score: str = "sum",
     min_score: float | None = None,
     split: str | None = None,
+    via: Names = (),
 ) -> pa.Table:
-    """Every pair of two languages, with or without vectors, best first: the columns first, second and score."""
+    """Every pair of two languages, with or without vectors, best first.
+
+    The columns are first, second, score and derived, which marks the pairs that only two hops through a language
+    of `via` give.
+    """
     link = language_pair(langs)
     if split not in (None, *SPLITS):
         raise unknown("split", str(split), SPLITS)
     dicts = as_list(dicts)
-    load_missing(home, dicts, link)
+    pivots = [lang for lang in languages(via) if lang not in link]
+    load_missing(home, dicts, [*link, *pivots])
     with home.read() as connection:
         chosen = choose_dictionaries(connection, dicts)
         loaded = {lang for dictionary in chosen for lang in dictionary.languages}
-        for lang in set(link) - loaded:
+        for lang in {*link, *pivots} - loaded:
             raise UdictError(f"No dictionary here has words of {lang}{suggest(lang, loaded) or f'; {NO_DICTIONARY}'}.")
-        table = direct_scores(attested(connection, link, chosen, [split] if split else SPLITS), score)
+        splits = [split] if split else SPLITS
+        table = direct_scores(attested(connection, link, chosen, splits), score)
+        derived = two_hop_scores(hops(connection, link, pivots, chosen, splits))
+    derived = (
+        derived.join(table.select(["first", "second"]), ["first", "second"], join_type="left anti")
+        if pivots
+        else derived
+    )
+    if pivots:
+        home.reporter.say(f"{len(table):,} direct pairs, and {len(derived):,} more through {', '.join(pivots)}")
+    table = pa.concat_tables(
+        part.append_column("derived", pa.repeat(part is derived, len(part))) for part in (table, derived)
+    )
     if min_score is not None:
         table = table.filter(pc.field("score") >= min_score)
     return table.sort_by([("score", "descending"), ("first", "ascending"), ("second", "ascending")])
@@ -72,6 +90,19 @@ def attested(
     """Each source group's word for each pair, as `attestation_table` gives it."""
     ids = [dictionary.id for dictionary in chosen if set(link) <= set(dictionary.languages)]
     return attestation_table(dictionaries.attestations(connection, *link, ids, splits) if ids else ())
+
+
+def hops(
+    connection: Connection,
+    link: LanguagePair,
+    pivots: Iterable[str],
+    chosen: Sequence[Dictionary],
+    splits: Collection[str],
+) -> Iterator[tuple[pa.Table, pa.Table]]:
+    """For each pivot, the attestations that lead to it from the first language, and from it to the second."""
+    for pivot in pivots:
+        if len(outward := attested(connection, (link[0], pivot), chosen, splits)):
+            yield outward, attested(connection, (pivot, link[1]), chosen, splits)
 
 
 def held_out_pairs(connection: Connection, chosen: Sequence[Dictionary]) -> dict[tuple[str, LanguagePair], pa.Table]:

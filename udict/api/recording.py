@@ -1,7 +1,6 @@
 """Storing a run as it trains. Until its first checkpoint or its end, nothing of it is in the store."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
@@ -10,32 +9,11 @@ from sqlalchemy import Connection
 from udict import model_files
 from udict.api.home import Home
 from udict.errors import UdictError
-from udict.methods.base import Checkpoint, Metric
-from udict.model import Model
+from udict.methods.base import Checkpoint
+from udict.model_files import Snapshot
 from udict.training import Plan
 from udict_db import runs
 from udict_db.runs import Run
-
-_STATE = "state "
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """A model as bytes, as a worker hands it over."""
-
-    files: dict[str, bytes]
-    provenance: dict[str, Any]
-    metrics: list[Metric]
-    epoch: int | None = None  # of a checkpoint
-
-    @classmethod
-    def of(cls, model: Model, metrics: Iterable[Metric]) -> "Snapshot":
-        return cls(model_files.serialise(model), model.provenance, list(metrics))
-
-    @classmethod
-    def at(cls, checkpoint: Checkpoint, model: Model) -> "Snapshot":
-        state = {_STATE + name: array for name, array in checkpoint.state.items()}
-        return cls(model_files.serialise(model, state), model.provenance, checkpoint.metrics, checkpoint.epoch)
 
 
 class Recorder:
@@ -53,13 +31,13 @@ class Recorder:
             stored = runs.checkpoints_of(connection, self.run) if self.run else {}
         if not stored:
             return None
-        maps = self._home.open_model(stored[max(stored)]).maps
-        arrays = model_files.read_arrays(self._home.folder("models", stored[max(stored)]))
-        state = {name.removeprefix(_STATE): array for name, array in arrays.items() if name.startswith(_STATE)}
-        return Checkpoint(max(stored), maps, state)
+        epoch, name = max(stored.items())
+        return Checkpoint(
+            epoch, self._home.open_model(name).maps, model_files.read_state(self._home.folder("models", name))
+        )
 
-    def store(self, *snapshots: Snapshot) -> Run:
-        """Add checkpoints, or the finished model, in one transaction."""
+    def store(self, *snapshots: Snapshot, scores: Mapping[str, Any] | None = None) -> Run:
+        """Add checkpoints, or the finished model and its scores, in one transaction."""
         with self._home.write() as connection:
             run = self.run or self._create(connection, snapshots[0])
             if runs.named(connection, run.name) != run:
@@ -72,6 +50,8 @@ class Recorder:
                     runs.add_checkpoint(connection, run, snapshot.epoch, self._home.keep_model(snapshot.files))
                 if not self._keep:
                     runs.keep_checkpoints(connection, run, [] if snapshot.epoch is None else [snapshot.epoch])
+            for key, result in (scores or {}).items():
+                runs.add_score(connection, run, key, result)
         self.run = run
         self._home.tidy()
         return run

@@ -7,13 +7,14 @@ from typing import Any
 from udict.api import training_data
 from udict.api.home import Home, checked_name
 from udict.api.pairs import Names, as_list
-from udict.api.recording import Recorder, Snapshot
+from udict.api.recording import Recorder
 from udict.api.runs import find_run, list_runs, load_run
 from udict.backend import Backend, get_backend
 from udict.errors import UdictError
 from udict.languages import languages
 from udict.locks import exclusive
 from udict.methods import DEFAULT_METHOD, get_method
+from udict.model_files import Snapshot
 from udict.training import Plan
 from udict_db.runs import Run
 
@@ -24,6 +25,7 @@ def train(
     *,
     dicts: Names = (),
     dataset: str | None = None,
+    via: Names | None = None,
     vectors: Names | Mapping[str, str] = (),
     method: str = DEFAULT_METHOD,
     settings: Mapping[str, Any] | None = None,
@@ -35,6 +37,7 @@ def train(
 ) -> Run:
     """Learn one map per language from a data set, from the dictionaries `dicts`, or from all, and store the run.
 
+    `via` names pivot languages for two-hop pairs; by default the default method chooses, and () gives none.
     `init` names a run, or a checkpoint RUN@EPOCH, to start from. If the same call was interrupted, it goes on
     from its last checkpoint.
     """
@@ -46,6 +49,7 @@ def train(
         langs,
         dicts=dicts,
         dataset=dataset,
+        via=via,
         vectors=vectors,
         method=method,
         settings=settings,
@@ -68,7 +72,7 @@ def resume(home: Home, run: str | None = None, *, backend: str | Backend | None 
         found.languages,
         dicts=list(facts.get("dictionaries", ())),
         vectors={lang: entry["name"] for lang, entry in facts["vectors"].items()},
-        **{key: facts.get(key) for key in ("dataset", "method", "settings", "seed", "init")},  # type: ignore[arg-type]
+        **{key: facts.get(key) for key in ("dataset", "via", "method", "settings", "seed", "init")},  # type: ignore[arg-type]
     )
     if plan.fingerprint != found.fingerprint:
         raise UdictError(f"The pairs, vectors or udict itself have changed since '{found.name}' began; train it anew.")
@@ -82,6 +86,7 @@ def make_plan(
     *,
     dicts: Names = (),
     dataset: str | None = None,
+    via: Names | None = None,
     vectors: Names | Mapping[str, str] = (),
     method: str = DEFAULT_METHOD,
     settings: Mapping[str, Any] | None = None,
@@ -90,15 +95,18 @@ def make_plan(
 ) -> Plan:
     codes, learner = languages(langs, at_least=2), get_method(method, settings)
     learner.check(codes)
-    if dataset and dicts:
-        raise UdictError("Give either --dict or --dataset.")
+    if dataset and (dicts or via):
+        raise UdictError("A data set is used as it is, so --dataset goes with neither --dict nor --via.")
     if init and not learner.takes_initial:
         raise UdictError(f"The method {method} does not start from given maps, so it takes no --init; thesis does.")
     start = load_run(home, init) if init else None
     if dataset:
         data = training_data.from_dataset(home, codes, dataset, vectors)
     elif learner.needs_pairs:
-        data = training_data.from_dictionaries(home, codes, as_list(dicts), vectors)
+        pivots = (
+            None if via is None and learner.derives_pairs else languages(() if via in (None, "none") else via or ())
+        )
+        data = training_data.from_dictionaries(home, codes, as_list(dicts), vectors, pivots)
     else:
         data = training_data.without_pairs(home, codes, vectors)
     pairs = data.pairs if learner.needs_pairs else {}
@@ -115,11 +123,12 @@ def make_plan(
 
 
 def run_plan(home: Home, plan: Plan, backend: Backend, name: str | None) -> Run:
-    for link, count in plan.describe()["pairs"].items():
-        withheld = plan.origins.get("withheld", {}).get(link)
-        home.reporter.say(
-            f"{link}: {count:,} pairs" + (f"; {withheld:,} more left out for their test words" if withheld else "")
-        )
+    for link, pairs in plan.pairs.items():
+        derived, withheld = int(pairs.derived.sum()), plan.origins.get("withheld", {}).get(",".join(link))
+        notes = [f"{derived:,} more by two hops"] * bool(derived) + [
+            f"{withheld or 0:,} left out for their test words"
+        ] * bool(withheld)
+        home.reporter.say("; ".join([f"{','.join(link)}: {len(pairs) - derived:,} pairs", *notes]))
     with exclusive(home.cache / "locks" / plan.fingerprint[:16], home.reporter, "training the same run"):
         recorder = Recorder(home, plan, name, keep_checkpoints=plan.origins.get("keep_checkpoints", False))
         if recorder.run and recorder.run.model:

@@ -2,26 +2,35 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from functools import cache
+from itertools import chain, combinations
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from sqlalchemy import Connection
 
 from udict import addresses
 from udict.api.datasets import read_dataset
 from udict.api.home import Home
+from udict.api.ingest_panlex import load_languages
 from udict.api.ingest_vectors import choose_vectors, ingest_vectors
-from udict.api.pairs import NO_DICTIONARY, Names, attested, choose_dictionaries, held_out_pairs, load_missing
+from udict.api.pairs import NO_DICTIONARY, Names, attested, choose_dictionaries, held_out_pairs, hops, load_missing
 from udict.datasets.pairs import Pairs, check_connected, looks_swapped
-from udict.datasets.scores import direct_scores, scored_table
+from udict.datasets.scores import direct_scores, scored_table, two_hop_scores
 from udict.datasets.selection import rows_of, usable_pairs
 from udict.errors import UdictError
 from udict.files import checksum
 from udict.languages import LanguagePair, suggest
 from udict.readers.vectors import DEFAULT_LIMIT
-from udict.vectors import Vectors
+from udict.vectors import MISSING, Vectors
 from udict_db import dictionaries
+from udict_db.dictionaries import Dictionary
+
+FEW_PAIRS = 2000
+_MOST_PIVOTS = 4
+_DERIVED_EVIDENCE = 0.5  # beside 1 for a usual direct pair
 
 
 @dataclass
@@ -72,43 +81,100 @@ def from_dataset(
 
 
 def from_dictionaries(
-    home: Home, languages: Sequence[str], names: Sequence[str], vector_choices: Names | Mapping[str, str]
+    home: Home,
+    languages: Sequence[str],
+    names: Sequence[str],
+    vector_choices: Names | Mapping[str, str],
+    via: Sequence[str] | None,
 ) -> TrainingData:
-    load_missing(home, names, languages)
+    """The training pairs of the dictionaries `names`, or of all, with two-hop pairs through the languages `via`.
+
+    With `via` None, two-hop pairs fill in only where direct ones are few, through the dictionaries' other languages.
+    """
+    load_missing(home, names, [*languages, *(via or ())])
     links = list(combinations(languages, 2))
+    pivots = _pivots(home, names, links) if via is None else via
     with home.read() as connection:
         chosen = choose_dictionaries(connection, names)
-        linked = [link for link in links if dictionaries.links(connection, *link, [found.id for found in chosen])]
+        ids = [dictionary.id for dictionary in chosen]
+        joined = cache(lambda a, b: dictionaries.count_links(connection, a, b, ids, 1))
+        routes = {(a, b): [x for x in pivots if x not in (a, b) and joined(a, x) and joined(x, b)] for a, b in links}
+        linked = [link for link in links if routes[link] or joined(*link)]
+        files = dictionaries.files(connection, ids)
     # Before the vectors, which may take a long download.
-    known = {lang for dictionary in chosen for lang in dictionary.languages} - set(languages)
-    hints = (suggest(lang, known) for lang in languages if not any(lang in link for link in linked))
+    known = {lang for dictionary in chosen for lang in dictionary.languages}
+    for lang in set(via or ()) - known:
+        raise UdictError(f"No dictionary here has words of the pivot {lang}{suggest(lang, known)}.")
+    hints = (suggest(lang, known - set(languages)) for lang in languages if not any(lang in link for link in linked))
     check_connected(languages, linked, NO_DICTIONARY + next(filter(None, hints), ""))
-    vectors, vector_record = open_vectors(home, languages, vector_choices)
+    data = without_pairs(home, languages, vector_choices)
 
-    pairs, withheld = {}, {}
+    withheld = {}
     with home.read() as connection, home.reporter.task("Selecting pairs", len(linked)) as advance:
-        chosen = choose_dictionaries(connection, names)
         tests = held_out_pairs(connection, chosen)
         for link in linked:
-            parts, left_out = [], []
-            for dictionary in chosen:
-                scored = direct_scores(attested(connection, link, [dictionary], ["train"]))
-                _check_columns(dictionary.name, link, scored, vectors)
-                usable = usable_pairs(scored, vectors[link[0]], vectors[link[1]])
-                leaks = _test_queries(usable, link, tests, vectors, exempt=dictionary.name)
-                parts.append(usable[~leaks])
-                left_out.append(usable[leaks])
-            pairs[link], withheld[",".join(link)] = Pairs.union(parts), len(Pairs.union(left_out))
+            offers = {d.name: _direct(connection, link, d, data.vectors) for d in chosen}
+            direct = sum(map(len, offers.values()))
+            # Among many languages the joint space already carries what their own dictionaries imply.
+            through = [x for x in routes[link] if via or x not in languages or len(languages) <= 4]
+            if through and (via or direct < FEW_PAIRS):
+                offers[""] = _derived(
+                    connection, link, through if via else through[:_MOST_PIVOTS], chosen, data.vectors
+                )
+            leaks = {
+                name: _test_queries(pairs, link, tests, data.vectors, exempt=name) for name, pairs in offers.items()
+            }
+            data.pairs[link] = Pairs.union(pairs[~leaks[name]] for name, pairs in offers.items())
+            withheld[",".join(link)] = len(Pairs.union(pairs[leaks[name]] for name, pairs in offers.items()))
             advance(1)
-        files = dictionaries.files(connection, [dictionary.id for dictionary in chosen])
     record = {
-        dictionary.name: [dictionary.checksum]
-        if dictionary.checksum
-        else [f.checksum for f in files if f.dictionary_id == dictionary.id]
-        for dictionary in chosen
-        if len(set(dictionary.languages) & set(languages)) > 1
+        d.name: [d.checksum] if d.checksum else [f.checksum for f in files if f.dictionary_id == d.id] for d in chosen
     }
-    return TrainingData(vectors, pairs, {"vectors": vector_record, "dictionaries": record, "withheld": withheld})
+    data.provenance |= {"dictionaries": record, "via": via, "withheld": withheld}
+    return data
+
+
+def _pivots(home: Home, names: Sequence[str], links: Sequence[LanguagePair]) -> list[str]:
+    """The languages at hand, English first. It is loaded from a snapshot where some language has few pairs at all."""
+    with home.read() as connection:
+        chosen = choose_dictionaries(connection, names)
+        counts = {
+            link: dictionaries.count_links(connection, *link, [d.id for d in chosen], FEW_PAIRS) for link in links
+        }
+    if any(max(count for link, count in counts.items() if lang in link) < FEW_PAIRS for lang in chain(*links)):
+        for dictionary in chosen:
+            if dictionary.origin and Path(dictionary.origin).exists():
+                load_languages(home, dictionary, ["eng"])
+    loaded = {"eng", *(lang for dictionary in chosen for lang in dictionary.languages)}
+    # PanLex files lists of codes under `art`.
+    return sorted((lang for lang in loaded if not lang.startswith("art")), key=lambda lang: (lang != "eng", lang))
+
+
+def _direct(
+    connection: Connection, link: LanguagePair, dictionary: Dictionary, vectors: Mapping[str, Vectors]
+) -> Pairs:
+    scored = direct_scores(attested(connection, link, [dictionary], ["train"]))
+    _check_columns(dictionary.name, link, scored, vectors)
+    return usable_pairs(scored, vectors[link[0]], vectors[link[1]])
+
+
+def _derived(
+    connection: Connection,
+    link: LanguagePair,
+    pivots: Sequence[str],
+    chosen: Sequence[Dictionary],
+    vectors: Mapping[str, Vectors],
+) -> Pairs:
+    first, second = vectors[link[0]], vectors[link[1]]
+    paths = (
+        (
+            outward.filter(rows_of(outward["first"], first) != MISSING),
+            inward.filter(rows_of(inward["second"], second) != MISSING),
+        )
+        for outward, inward in hops(connection, link, pivots, chosen, ["train"])
+    )
+    pairs = usable_pairs(two_hop_scores(paths), first, second)
+    return Pairs.of(pairs.first, pairs.second, _DERIVED_EVIDENCE * pairs.evidence, derived=True)
 
 
 def _check_columns(name: str, link: LanguagePair, scored: pa.Table, vectors: Mapping[str, Vectors]) -> None:

@@ -23,6 +23,8 @@ backend = click.option(
 )
 vectors = click.option("--vectors", multiple=True, metavar="[LANG=]NAME", help="A vector set other than the default.")
 seed = click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Default: 0.")
+workers = click.option("--workers", type=click.IntRange(1), metavar="N", help="Local processes. Default: one a core.")
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster instead.")
 run_option = click.option("--run", metavar="RUN", help="Default: the latest.")
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -43,13 +42,19 @@ def list_runs(home: udict.Home, as_json: bool) -> None:
 @root.with_home
 def show(home: udict.Home, run: str | None, as_json: bool) -> None:
     """Show all that repeats a run, and what was measured while it trained."""
+    from udict.settings import flattened
+
     details = udict.show_run(home, run)
     summary = _summary(details.run) | {"checkpoints": details.checkpoints}
     if as_json:
         metrics = [dict(zip(("epoch", "name", "subject", "value"), row, strict=True)) for row in details.metrics]
         output.print_json(summary | {"metrics": metrics})
         return
-    output.table(["Key", "Value"], flattened(summary))
+    facts = {
+        key: ", ".join(map(str, value)) if isinstance(value, list) else value
+        for key, value in flattened(summary).items()
+    }
+    output.table(["Key", "Value"], ([key, str(value)] for key, value in facts.items() if value not in (None, "")))
     if details.metrics:
         values = {(epoch, f"{name} {subject}".strip()): value for epoch, name, subject, value in details.metrics}
         columns = sorted({column for _, column in values})
@@ -80,11 +85,3 @@ def _state(run: Run) -> str:
 
 def _summary(run: Run) -> dict[str, Any]:
     return {"name": run.name, "created": f"{run.created:%Y-%m-%dT%H:%M:%SZ}", "state": _state(run)} | run.provenance
-
-
-def flattened(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in values.items():
-        if isinstance(value, dict):
-            yield from flattened(value, f"{prefix}{key}.")
-        elif value not in (None, []):
-            yield f"{prefix}{key}", ", ".join(map(str, value)) if isinstance(value, list) else str(value)

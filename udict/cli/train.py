@@ -25,6 +25,7 @@ retrieval = click.option(
 @root.langs("eng,ita,spa", "The languages of the model.", required=False)
 @root.dicts
 @click.option("--dataset", metavar="NAME", help="Train on a data set instead of dictionaries.")
+@click.option("--via", metavar="fra,deu|none", help="Pivots for two-hop pairs. Default: chosen where pairs are few.")
 @root.vectors
 @click.option("--method", metavar="NAME", help="See `udict methods`.")
 @root.backend
@@ -60,6 +61,13 @@ def train(
         options["langs"] = options["langs"] or ""
         run = udict.train(home, method=method or configured_method, settings=settings, **options)
     facts = run.provenance
+    if scores := facts.get("validation"):
+        output.table(
+            ["Direction", ">Held-out words", ">Validation P@1", ">P@10"],
+            ([name, s["words"], output.percent(s["p1"]), output.percent(s["p10"])] for name, s in scores.items()),
+        )
+    if unaligned := facts.get("unaligned"):
+        output.line(f"Not aligned: {', '.join(unaligned)}")
     output.line(f"Run {run.name}: {', '.join(run.languages)} by {facts['method']} on {facts['backend']}")
 
 

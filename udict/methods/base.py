@@ -13,11 +13,12 @@ from udict.datasets.pairs import NO_PAIRS, Pairs
 from udict.errors import UdictError
 from udict.languages import LanguagePair
 from udict.reporting import QUIET, Reporter
+from udict.retrieval.ranker import Ranker
 from udict.settings import configure, setting
 from udict.space import Space
 from udict.vectors import Floats
 
-DEFAULT_METHOD = "spectral"
+DEFAULT_METHOD = "joint"
 
 Maps = dict[str, Floats]
 """For each language a host matrix (its width, the shared width)."""
@@ -63,6 +64,7 @@ class Solution:
     maps: Maps
     report: dict[str, Any] = field(default_factory=dict)  # stored with the run's provenance
     metrics: list[Metric] = field(default_factory=list)  # that no checkpoint has carried
+    ranker: Ranker | None = None
 
 
 def normalisation(default: Recipe) -> Any:
@@ -74,6 +76,7 @@ class Method(ABC):
     """A way of learning maps. A subclass is a frozen dataclass, whose fields are its settings."""
 
     needs_pairs: ClassVar[bool] = True
+    derives_pairs: ClassVar[bool] = False  # whether two-hop pairs fill in, unasked, where direct ones are few
     takes_initial: ClassVar[bool] = False
 
     normalise: Recipe = normalisation("unit,centre,unit")

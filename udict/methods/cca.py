@@ -18,17 +18,21 @@ class Cca(Bilingual):
     """Faruqui and Dyer 2014: canonical correlation; MultiCCA for more languages."""
 
     normalise: Recipe = normalisation("unit,centre")
-    width: int = setting(0, "the best correlated directions to keep; 0 keeps all")
+    keep: float = setting(0.5, "the share of directions to keep, best correlated first", most=1)
 
     def fit(self, job: Job) -> Solution:
         if len(job.spaces) > 2:
             return super().fit(job)
         (((a, b), pairs),) = job.pairs.items()
-        first, _, second = canonical(job.backend, Moments.of(job.spaces[a], job.spaces[b], pairs))
-        return Solution({a: first[:, : self.width or None], b: second[:, : self.width or None]})
+        first, second = self.directions(job, Moments.of(job.spaces[a], job.spaces[b], pairs))
+        return Solution({a: first, b: second})
 
     def align(self, job: Job, source: str, target: str, pairs: Pairs) -> Floats:
         moments = Moments.of(job.spaces[source], job.spaces[target], pairs)
-        first, _, second = canonical(job.backend, moments)
-        # B whitens, so BᵀYᵀYB = I, and BᵀYᵀY is its inverse.
-        return first[:, : self.width or None] @ second[:, : self.width or None].T @ moments.second
+        first, second = self.directions(job, moments)
+        return first @ second.T @ moments.second  # B whitens, so BᵀYᵀYB = I, and BᵀYᵀY is its inverse
+
+    def directions(self, job: Job, moments: Moments) -> tuple[Floats, Floats]:
+        first, correlations, second = canonical(job.backend, moments)
+        kept = max(round(self.keep * len(correlations)), 1)
+        return first[:, :kept], second[:, :kept]

@@ -27,6 +27,54 @@ def margin(xp: Any, x: Array, y: Array, negatives: Array, x_map: Array, size: fl
     return xp.sum(active * violations), x.T @ _through_length(xp, pull, u, u_lengths)
 
 
+def contrastive(
+    xp: Any,
+    x: Array,
+    y: Array,
+    excluded: tuple[Array, Array],
+    x_map: Array,
+    y_map: Array,
+    temperature: float,
+    focus: float,
+) -> tuple[Array, Array, Array]:
+    """Each word must pick its translation by a softmax over cosine / temperature, in both directions.
+
+    With p the probability of the right pick, the loss is the mean of (1 - p^focus) / focus. Near focus 0 that is
+    -log p; above it, pairs that stay improbable, as wrong ones do, lose their pull.
+
+    x: (m, d1) and y: (m, d2) hold n pairs in their first rows, then random words. excluded: for each direction,
+    (n, m) of bool, marking the candidates that are no negatives: the translation itself, and any other.
+    """
+    (u, u_lengths), (v, v_lengths), count = _mapped(xp, x, x_map), _mapped(xp, y, y_map), excluded[0].shape[0]
+
+    def one_way(queries: Array, keys: Array, mask: Array) -> tuple[Array, Array, Array]:
+        # A cosine is at most 1, so no exponent is positive.
+        weights = xp.where(mask, 0.0, xp.exp((queries / temperature) @ keys.T - 1 / temperature))
+        right = xp.exp((xp.vecdot(queries, keys[:count, :]) - 1) / temperature)
+        wrong = xp.sum(weights, axis=1)
+        total = right + wrong
+        trust = (right / total) ** focus
+        scale = (trust / total / (2 * count * temperature))[:, None]
+        pull = scale * wrong[:, None]
+        at_queries = scale * (weights @ keys) - pull * keys[:count, :]
+        return (
+            xp.mean(1 - trust) / (2 * focus),
+            at_queries,
+            _add_to_top(xp, weights.T @ (scale * queries), -pull * queries),
+        )
+
+    forward, at_u_queries, at_v = one_way(u[:count, :], v, excluded[0])
+    backward, at_v_queries, at_u = one_way(v[:count, :], u, excluded[1])
+    x_gradient = x.T @ _through_length(xp, _add_to_top(xp, at_u, at_u_queries), u, u_lengths)
+    y_gradient = y.T @ _through_length(xp, _add_to_top(xp, at_v, at_v_queries), v, v_lengths)
+    return forward + backward, x_gradient, y_gradient
+
+
+def _add_to_top(xp: Any, rows: Array, top: Array) -> Array:
+    count = top.shape[0]
+    return rows + top if count == rows.shape[0] else xp.concat([rows[:count, :] + top, rows[count:, :]])
+
+
 def _mapped(xp: Any, rows: Array, matrix: Array) -> tuple[Array, Array]:
     """The mapped rows at length 1, and the lengths that they had."""
     mapped = rows @ matrix

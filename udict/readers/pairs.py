@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from zlib import crc32
 
 from udict import limits
 from udict.errors import bad_input, excerpt
@@ -34,8 +35,9 @@ class PairFile:
         rows = sorted(f"{a}\t{b}\t{score}\n" for (a, b), score in zip(self.pairs, self.scores, strict=True))
         fingerprint = checksum([f"{first} {second} {split}\n{''.join(rows)}".encode()])
         label = self.name.replace("\\", "/").rpartition("/")[2]
+        group = crc32(" ".join(sorted(self.languages)).encode()) >> 1  # one language pair's files are one witness
         return Lexicon.of(
-            [Source(label, group=0, split=split, languages=self.languages, checksum=fingerprint)],
+            [Source(label, group=group, split=split, languages=self.languages, checksum=fingerprint)],
             (
                 Meaning([(first, a), (second, b)], weight=score)
                 for (a, b), score in dict.fromkeys(zip(self.pairs, self.scores, strict=True))

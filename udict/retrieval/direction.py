@@ -9,6 +9,7 @@ import numpy as np
 from udict.operations import Array
 from udict.retrieval.csls import Hubness, csls_top_k, hubness_of
 from udict.retrieval.inverted import inverted_rank, inverted_softmax
+from udict.retrieval.ranker import ranked
 from udict.vectors import Floats, Rows
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ class Direction:
 
     def __init__(self, model: "Model", source: str, target: str) -> None:
         self.model, self.source, self.target, self.backend = model, source, target, model.backend
+        self._remembered: dict[str, np.ndarray] = {}
 
     @cached_property
     def sources(self) -> Array:
@@ -31,11 +33,16 @@ class Direction:
 
     @cached_property
     def hubness(self) -> Hubness:
-        first_level = self.model.cached(
-            f"first level {self.source} {self.target}",
-            lambda: Hubness(self.backend, self.sources, self.targets).first_level,
+        first_level = self.remembered(
+            "first level", lambda: Hubness(self.backend, self.sources, self.targets).first_level
         )
         return Hubness(self.backend, self.sources, self.targets, first_level)
+
+    def remembered(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        """An array that is computed once for this direction, and kept in the model's cache if it has one."""
+        if name not in self._remembered:
+            self._remembered[name] = self.model.cached(f"{name} {self.source} {self.target}", compute)
+        return self._remembered[name]
 
     def queries(self, rows: Rows) -> Array:
         return self.model.shared_rows(self.source, rows)
@@ -63,6 +70,7 @@ def csls(direction: Direction, rows: Rows, k: int) -> tuple[Floats, Rows]:
 
 
 RULES: dict[str, Callable[[Direction, Rows, int], tuple[Floats, Rows]]] = {
+    "ranked": ranked,
     "csls": csls,
     "nn": nearest_neighbours,
     "invsoftmax": inverted_softmax,

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from udict.operations import Array, spans
+from udict.operations import spans
 from udict.parallel import in_threads
 from udict.vectors import Floats, Rows
 
@@ -17,17 +17,12 @@ _ROUNDING = 1e-6  # a query that is also a rival must not lose to itself
 _TARGETS_AT_ONCE = 512
 
 
-def _rivals(direction: "Direction") -> Array:
-    model = direction.model
-    return model.shared_rows(direction.source, slice(0, min(RIVALS, len(model.vectors[direction.source]))))
-
-
 def inverted_rank(direction: "Direction", rows: Rows, k: int) -> tuple[Floats, Rows]:
     """Dinu et al. (2015): minus the number of rivals that are nearer the target than the query, plus cos / 2."""
     backend, queries, rivals, targets = (
         direction.backend,
         direction.queries(rows),
-        _rivals(direction),
+        direction.model.shared_vectors(direction.source, RIVALS),
         direction.targets,
     )
 
@@ -56,14 +51,14 @@ def inverted_softmax(direction: "Direction", rows: Rows, k: int) -> tuple[Floats
     backend, xp, targets = direction.backend, direction.backend.xp, direction.targets
 
     def terms() -> Floats:
-        beta, rivals, sums = fit_beta(direction), _rivals(direction), []
+        beta, rivals, sums = fit_beta(direction), direction.model.shared_vectors(direction.source, RIVALS), []
         for span in spans(targets.shape[0], backend.block_bytes // (16 * rivals.shape[0])):
             logits = (beta * targets[span, :]) @ rivals.T
             peak = xp.max(logits, axis=1)
             sums.append(backend.to_host(peak + xp.log(xp.sum(xp.exp(logits - peak[:, None]), axis=1))))
         return np.concatenate([[beta], *sums]).astype(np.float32)
 
-    cached = direction.model.cached(f"softmax {direction.source} {direction.target}", terms)
+    cached = direction.remembered("softmax", terms)
     return backend.top_k(float(cached[0]) * direction.queries(rows), targets, k, backend.to_device(-cached[1:]))
 
 

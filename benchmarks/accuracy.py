@@ -1,0 +1,182 @@
+"""The default method's accuracy beside `vecmap` and `rcsls`, on test files.
+
+    python -m benchmarks.accuracy [--data DIR] [--large DIR] [--seeds 3] [--only NAME]
+
+It prints Markdown. No setting was chosen on these figures; `benchmarks.ablation` uses validation words.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import udict
+from benchmarks import inputs
+from udict.evaluation import score
+from udict.readers.pairs import read_pairs
+from udict.retrieval.spelling import similarity
+
+MUSE = {("eng", "ita"): "en-it", ("eng", "spa"): "en-es", ("ita", "spa"): "it-es"}
+RIVALS = ["mikolov", "cca", "xing", "procrustes", "max-margin", "vecmap", "muse", "rcsls", "thesis"]
+
+
+class Bench:
+    def __init__(self, data, large, folder, seeds):
+        self.data, self.large, self.folder, self.seeds = data, large, folder, range(seeds)
+        self.home = inputs.small_home(data, folder / "home")
+        self.clean = {link: self.pairs(f"muse/{code}.clean.txt", link) for link, code in MUSE.items()}
+        self.dinu = {("eng", "ita"): self.pairs("dinu/OPUS_en_it_europarl_test.txt", ("eng", "ita"))}
+        for link, code in MUSE.items():
+            self.add(code, link, f"muse/{code}.0-5000.txt")
+
+    def pairs(self, file, link):
+        return read_pairs(self.data / file, link).pairs
+
+    def add(self, name, link, file):
+        udict.ingest_pairs(self.home, self.data / file, langs=link, name=name)
+
+    def add_pairs(self, name, link, pairs):
+        (self.folder / name).write_text("".join(f"{a}\t{b}\n" for a, b in pairs), encoding="utf-8")
+        self.add(name, link, self.folder / name)
+
+    def model(self, langs, dicts, method="joint", seed=0):
+        run = udict.train(self.home, langs, dicts=dicts, method=method, seed=seed)
+        return udict.load_run(self.home, run, backend="auto", cache=False)
+
+    def row(self, label, langs, dicts, tests, rivals=("vecmap", "rcsls")):
+        """Print one row. Rivals are bilingual, and deterministic or nearly so: one run for each test."""
+        tables = {"csls": [], "ranked": []}  # by rule: (seeds, tests, [all words, words not spelt alike])
+        for seed in self.seeds:
+            model = self.model(langs, dicts, seed=seed)
+            for rule, table in tables.items():
+                table.append(
+                    [
+                        [p1(model, link, part, rule) for part in (pairs, unlike(model, link, pairs))]
+                        for link, pairs in tests.items()
+                    ]
+                )
+        coverage = np.mean(
+            [score(model, pairs, *link, retrieval="nn", ks=[1]).coverage for link, pairs in tests.items()]
+        )
+        cells = [label, f"{100 * coverage:.0f}", *(summary(np.array(table)[..., 0]) for table in tables.values())]
+        cells.append(" / ".join(f"{np.array(table)[..., 1].mean():.1f}" for table in tables.values()))
+        others = {
+            method: [p1(self.model(link, dicts, method), link, pairs) for link, pairs in tests.items()]
+            for method in rivals
+        }
+        cells.append(", ".join(f"{method} {np.mean(found):.1f}" for method, found in others.items()))
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def p1(model, link, pairs, rule="csls"):
+    return 100 * score(model, pairs, *link, retrieval=rule, ks=[1]).precision[1]
+
+
+def summary(table):
+    """Of (seeds, tests): the mean, its spread over the seeds, and each test's own."""
+    each = f" ({', '.join(f'{mean:.1f}' for mean in table.mean(axis=0))})" if table.shape[1] > 1 else ""
+    return f"{table.mean():.1f} ± {table.mean(axis=1).std():.1f}{each}"
+
+
+def unlike(model, link, pairs):
+    """The pairs of the words that have no translation spelt even half alike."""
+    vectors = [model.vectors[lang] for lang in link]
+    left, right = (found.find(words) for found, words in zip(vectors, zip(*pairs, strict=True), strict=True))
+    alike = (similarity(vectors[0].spellings, vectors[1].spellings, left, right) >= 0.5) & (left >= 0) & (right >= 0)
+    return [pair for pair, row in zip(pairs, left, strict=True) if row not in left[alike]]
+
+
+def muse(bench):
+    bench.row("MUSE, one model: eng-ita, eng-spa, ita-spa", "eng,ita,spa", MUSE.values(), bench.clean)
+
+
+def dinu(bench):
+    bench.row("Dinu, eng-ita", "eng,ita", "dinu", bench.dinu)
+
+
+def xling(bench):
+    link = ("eng", "ita")
+    bench.add("xling-1k", link, "xling/yacle.train.freq.1k.en-it.tsv")
+    bench.row("XLING 1k, eng-ita", link, "xling-1k", {link: bench.pairs("xling/yacle.test.freq.2k.en-it.tsv", link)})
+
+
+def finnish(bench):
+    if link := bench.large and ("fin", "rus"):
+        for lang in link:
+            udict.ingest_vectors(bench.home, bench.large / f"{lang}.vec", lang=lang)
+        bench.add("xling-5k", link, "xling/yacle.train.freq.5k.fi-ru.tsv")
+        bench.row(
+            "XLING 5k, fin-rus, full size",
+            link,
+            "xling-5k",
+            {link: bench.pairs("xling/yacle.test.freq.2k.fi-ru.tsv", link)},
+        )
+
+
+def bilingual(bench):
+    for link, code in MUSE.items():
+        bench.row(f"MUSE, a model for {'-'.join(link)} alone", link, code, {link: bench.clean[link]}, rivals=())
+
+
+def missing(bench):
+    test = {("ita", "spa"): bench.clean["ita", "spa"]}
+    bench.row("MUSE, ita-spa with no ita-spa dictionary", "eng,ita,spa", ["en-it", "en-es"], test, rivals=())
+
+
+def wrong(bench):
+    rng = np.random.default_rng(0)
+    for link, code in MUSE.items():
+        pairs = np.array(bench.pairs(f"muse/{code}.0-5000.txt", link), object)
+        spoilt = rng.permutation(len(pairs))[: len(pairs) // 2]
+        pairs[spoilt, 1] = rng.permutation(pairs[spoilt, 1])
+        bench.add_pairs(f"wrong-{code}", link, pairs)
+    bench.row(
+        "MUSE, half of the pairs shuffled",
+        "eng,ita,spa",
+        [f"wrong-{code}" for code in MUSE.values()],
+        bench.clean,
+        ["vecmap"],
+    )
+
+
+def pooled(bench):
+    """MUSE's full list, where each word also takes the translations of two random others."""
+    link, rng = ("eng", "ita"), np.random.default_rng(0)
+    eng, ita = (bench.model(link, "dinu", "spectral").vectors[lang] for lang in link)
+    listed = np.array(bench.pairs("muse/en-it.txt", link), object)
+    listed = listed[(eng.find(listed[:, 0]) >= 0) & (ita.find(listed[:, 1]) >= 0)]
+    extra = [np.stack([listed[:, 0], rng.permutation(listed[:, 1])], axis=1) for _ in range(2)]
+    bench.add_pairs("ambiguous", link, pairs := np.vstack([listed, *extra]))
+    bench.row(f"Dinu pooled with {len(pairs):,} ambiguous pairs", link, ["dinu", "ambiguous"], bench.dinu, ["vecmap"])
+
+
+def panlex(bench):
+    link = ("eng", "fra")
+    bench.add("eng2fra", link, "panlex/eng2fra.txt")
+    udict.ingest_panlex(bench.home, bench.data / "panlex/panlex_swadesh.zip", langs=link, name="swadesh")
+    bench.row(
+        "PanLex's own pairs, eng-fra",
+        link,
+        ["eng2fra", "swadesh"],
+        {link: bench.pairs("muse/en-fr.5000-6500.txt", link)},
+        RIVALS,
+    )
+
+
+CASES = [muse, dinu, xling, finnish, bilingual, missing, wrong, pooled, panlex]
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--data", type=Path, default=inputs.DEFAULT_DATA)
+    parser.add_argument("--large", type=Path, help="a folder with fin.vec and rus.vec; without it that row is left out")
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--only", action="append", choices=[case.__name__ for case in CASES])
+    options = parser.parse_args()
+    print("| Training pairs, test | Coverage | Maps | Ranked | Not spelt alike: maps / ranked | Rivals, by CSLS |")
+    print("| --- " * 6 + "|")
+    with tempfile.TemporaryDirectory() as scratch:
+        shared = Bench(options.data.resolve(), options.large, Path(scratch), options.seeds)
+        for case in CASES:
+            if not options.only or case.__name__ in options.only:
+                case(shared)

@@ -1,0 +1,79 @@
+"""Cosine training with negatives: the thesis's objective, which the negatives keep from collapsing."""
+
+import numpy as np
+
+from udict.datasets.pairs import Pairs
+from udict.methods.base import Job, Maps
+from udict.methods.spectral import WeightedPairs
+from udict.operations.optimisers import Optimiser, Parameter
+from udict.vectors import Rows
+
+_PAIRS, _RANDOM_WORDS = 768, 1024  # in one step, on each side
+_NEGATIVE_VOCABULARY = 30_000
+_TEMPERATURE, _FOCUS = 0.1, 0.3
+_RATE = 1e-3  # for maps of 300 columns with rows of length 1; it falls to zero in a straight line
+
+
+def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: dict[tuple[str, str], Pairs], steps: int) -> Maps:
+    """`steps` for each language pair, in turn. No pair that is `known` or `weighted` ever serves as a negative."""
+    backend, rng, parameters = job.backend, job.random(1), {}
+    for lang, matrix in maps.items():
+        scaled = matrix / (np.linalg.norm(matrix, axis=1).mean() or 1)
+        parameters[lang] = Parameter.start(backend.xp, backend.to_device(scaled.astype("f")), Optimiser("adam", _RATE))
+    batches = {link: _Batches(job, link, *weighted[link], known.get(link)) for link in weighted}
+    # A language with many partners takes more steps, so each is smaller.
+    partners = 2 * len(batches) / len(maps)
+    rate = _RATE * (300 / next(iter(maps.values())).shape[1] / partners) ** 0.5
+    for step in range(steps):
+        optimiser = Optimiser("adam", rate * (1 - step / steps))
+        for (a, b), source in batches.items():
+            left, right, excluded = source.draw(rng)
+            x, y = job.spaces[a].take(left), job.spaces[b].take(right)
+            masks = backend.to_device(excluded[0]), backend.to_device(excluded[1])
+            _, parameters[a], parameters[b] = backend.contrastive_step(
+                x, y, masks, parameters[a], parameters[b], _TEMPERATURE, _FOCUS, optimiser
+            )
+    return {lang: backend.to_host(parameter.value) for lang, parameter in parameters.items()}
+
+
+class _Batches:
+    def __init__(self, job: Job, link: tuple[str, str], pairs: Pairs, weights: np.ndarray, known: Pairs | None) -> None:
+        self._pairs, self._cumulative = pairs, np.cumsum(weights, dtype=float)
+        self._vocabularies = [min(len(job.spaces[lang]), _NEGATIVE_VOCABULARY) for lang in link]
+        self._forward = Pairs.union([pairs, known]) if known else pairs
+        self._backward = self._forward.reversed()
+
+    def draw(self, rng: np.random.Generator) -> tuple[Rows, Rows, tuple[np.ndarray, np.ndarray]]:
+        """Pairs by their weights, then random words, and which of them must not be each other's negatives."""
+        count, extra = min(_PAIRS, len(self._pairs)), min(_RANDOM_WORDS, *self._vocabularies)
+        # Evenly spaced draws take each pair about as often as its weight asks, and rarely twice.
+        chosen = np.searchsorted(
+            self._cumulative, (np.arange(count) + rng.random(count)) * self._cumulative[-1] / count
+        )
+        left, right = (
+            np.concatenate([side[chosen], rng.integers(size, size=extra)])
+            for side, size in zip((self._pairs.first, self._pairs.second), self._vocabularies, strict=True)
+        )
+        return (
+            left,
+            right,
+            (translates(self._forward, left[:count], right), translates(self._backward, right[:count], left)),
+        )
+
+
+def translates(pairs: Pairs, words: Rows, candidates: Rows) -> np.ndarray:
+    """(words, candidates): whether each is a listed pair. It follows the words' few translations, not every cell."""
+    rows, listed = _ranges(pairs.first, words)
+    order = np.argsort(candidates, kind="stable")
+    which, places = _ranges(candidates[order], pairs.second[listed])
+    mask = np.zeros((len(words), len(candidates)), bool)
+    mask[rows[which], order[places]] = True
+    return mask
+
+
+def _ranges(ordered: Rows, keys: Rows) -> tuple[Rows, Rows]:
+    """Every (position in `keys`, position in `ordered`) at which the two are equal."""
+    starts = np.searchsorted(ordered, keys)
+    counts = np.searchsorted(ordered, keys, "right") - starts
+    owners = np.repeat(np.arange(len(keys)), counts)
+    return owners, np.arange(len(owners)) + (starts - np.cumsum(counts) + counts)[owners]

@@ -1,0 +1,129 @@
+"""Fitting the ranker on words that the maps have not seen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
+
+import numpy as np
+
+from udict.evaluation import is_listed
+from udict.languages import LanguagePair
+from udict.methods.base import Job, Maps
+from udict.methods.held_out import Directions
+from udict.methods.validation import model_of
+from udict.retrieval import features
+from udict.retrieval.ranker import CANDIDATES, Ranker, softmax
+from udict.retrieval.spelling import SpellingEvidence
+from udict.vectors import Floats
+
+VOCABULARY = 60_000
+HELPERS = 2
+_MOST_QUERIES = 1000  # per direction
+_ABSENT_SHARE = 0.1  # the weight of each query once more, with its answers taken out of the vocabulary
+# Each weight's mean and spread before any data. They carry a run that has few held-out words, and were set from
+# fits to validation words of several language pairs.
+_PRIOR = {
+    "cosine": (22, 8),
+    "hubness": (-13, 5),
+    "rivalry": (-4, 3),
+    "rarer": (-1, 0.3),
+    "commoner": (0.25, 0.12),
+    "likeness": (0.45, 0.12),
+    "identical": (0.7, 0.4),
+    "endings": (0.5, 0.2),
+    "beginnings": (0.5, 0.2),
+    "third languages": (4, 4),
+    "none": (2, 4),
+    "none: crowding": (6, 4),
+    "none: best": (8, 4),
+    "none: rarity": (0.4, 0.15),
+}
+_OWN_SPREAD = 0.3  # of one direction around all, as a share of the above
+_NEWTON_STEPS = 15
+
+
+@dataclass(frozen=True)
+class Examples:
+    table: Floats  # (queries, options, features)
+    right: np.ndarray  # (queries, options)
+    closed: np.ndarray  # (queries, options): not on offer
+    weights: Floats  # (queries,)
+
+
+def fit_ranker(
+    job: Job,
+    maps: Maps,
+    spelling: Mapping[LanguagePair, SpellingEvidence],
+    answers: Directions,
+    *,
+    helpers: int = HELPERS,
+) -> Ranker:
+    mean, spread = np.array([_PRIOR[name] for name in features.NAMES]).T
+    ranker = Ranker(mean, {}, spelling, {link: _helpers(job, link)[:helpers] for link in permutations(job.spaces, 2)})
+    model = model_of(job, maps)
+    model.vectors = {lang: space.vectors.head(VOCABULARY) for lang, space in job.spaces.items()}
+    examples = {}
+    for link, gold in answers.items():
+        queries = np.unique(gold.first)
+        queries = queries[queries < VOCABULARY][:: -(-len(queries) // _MOST_QUERIES)]
+        if len(queries):
+            table, found = features.describe(model.direction(*link), ranker, queries, CANDIDATES)
+            examples[link] = _examples(table, is_listed(queries[:, None], found, gold.first, gold.second))
+    shared = maximise(list(examples.values()), mean, spread)
+    own = {link: maximise([part], shared, _OWN_SPREAD * spread).astype("f") for link, part in examples.items()}
+    return replace(ranker, weights=shared.astype("f"), own_weights=own)
+
+
+def _helpers(job: Job, link: LanguagePair) -> list[str]:
+    """The other languages, first those with the most pairs to the weaker of the two."""
+
+    def strength(lang: str) -> int:
+        return min(len(job.pairs.get((lang, end)) or job.pairs.get((end, lang), ())) for end in link)
+
+    return sorted((lang for lang in job.spaces if lang not in link), key=strength, reverse=True)
+
+
+def _examples(table: Floats, listed: np.ndarray) -> Examples:
+    answered = listed.any(axis=1)
+    right = np.column_stack([listed, ~answered])
+    absent = np.column_stack([listed, np.zeros(len(listed), bool)])[answered]
+    none = np.zeros_like(absent)
+    none[:, -1] = True
+    return Examples(
+        np.concatenate([table, table[answered]]),
+        np.concatenate([right, none]),
+        np.concatenate([np.zeros_like(right), absent]),
+        np.concatenate([np.ones(len(right)), np.full(len(none), _ABSENT_SHARE)]).astype("f"),
+    )
+
+
+def maximise(parts: Sequence[Examples], mean: Floats, spread: Floats) -> Floats:
+    """The likeliest weights under a normal prior, by Newton's method. Any right option counts."""
+
+    def terms(weights: Floats) -> tuple[float, Floats, Floats]:
+        loss, gradient, curvature = (
+            np.sum(((weights - mean) / spread) ** 2) / 2,
+            (weights - mean) / spread**2,
+            np.diag(spread**-2.0),
+        )
+        for part in parts:
+            chances = softmax(np.where(part.closed, -np.inf, part.table @ weights.astype("f")))
+            hit = (chances * part.right).sum(axis=1, keepdims=True) + 1e-30
+            flat, scaled = part.table.reshape(-1, len(weights)), part.weights[:, None] * chances
+            loss -= part.weights @ np.log(hit[:, 0])
+            gradient = gradient + (scaled * (1 - part.right / hit)).ravel() @ flat
+            centred = (part.table - chances[:, None, :] @ part.table).reshape(flat.shape)
+            curvature = curvature + (centred * scaled.reshape(-1, 1)).T @ centred
+        return float(loss), gradient, curvature
+
+    weights, (loss, gradient, curvature), length = mean, terms(mean), 1.0
+    for _ in range(_NEWTON_STEPS):
+        step = np.linalg.solve(curvature, gradient)
+        if gradient @ step < 0.1:
+            break
+        trial = terms(weights - length * step)
+        if trial[0] < loss:
+            weights, (loss, gradient, curvature), length = weights - length * step, trial, 1.0
+        else:
+            length /= 3
+    return weights

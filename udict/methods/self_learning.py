@@ -1,0 +1,175 @@
+"""Self-learning: find the pairs that the maps agree on, add them to the dictionary's, and solve again."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+
+from udict.datasets.pairs import NO_PAIRS, Pairs
+from udict.evaluation import is_listed
+from udict.languages import LanguagePair
+from udict.methods import spectral
+from udict.methods.base import Job, Maps, Method
+from udict.operations import Array, spans, unit
+from udict.retrieval.features import frequency_gap
+from udict.retrieval.spelling import SpellingEvidence, similarity
+from udict.settings import setting
+from udict.vectors import Floats, Rows
+
+ALL_LINKS_UP_TO = 6  # languages; past it, two more language pairs are worked on for each
+SEED_WEIGHT = 2  # of a dictionary's pair, beside 1 for a match
+_CANDIDATES = 32
+_STAGES = ((1 / 6, 12), (1 / 3, 4), (2 / 3, 2), (1, 1))  # the share of the words, and the most rounds on it
+_SETTLED = 0.8  # the share of matches that a round must repeat for its stage to end
+_SMALLEST_STAGE = 2000
+# What one unit of each log-likelihood ratio is worth, in units of CSLS.
+_LIKENESS, _ENDINGS, _BEGINNINGS, _FREQUENCY_GAP = 0.07, 0.06, 0.03, 0.03
+_CHANCE = 0.99  # a given pair must be closer than this share of random ones
+
+
+@dataclass(frozen=True)
+class SelfLearner(Method):
+    """The settings of the methods that learn from their own matches."""
+
+    words: int = setting(30_000, "matches are sought among this many commonest words; 0 turns self-learning off")
+    ridge: float = setting(0.5, "added to each language's scatter, in units of its mean eigenvalue")
+    power: float = setting(0.75, "of the eigenvalues, which scales the shared directions")
+    width: int = setting(0, "of the shared space; 0 takes the narrowest language's")
+    spelling: bool = setting(True, "whether spelling counts as evidence")
+
+
+@dataclass(frozen=True)
+class State:
+    maps: Maps
+    seeds: Mapping[LanguagePair, Pairs]  # the given pairs that are still believed
+    matches: Mapping[LanguagePair, Pairs] = field(default_factory=dict)
+    spelling: Mapping[LanguagePair, SpellingEvidence] = field(default_factory=dict)
+    rounds: int = 0
+
+
+class SelfLearning:
+    def __init__(self, job: Job, settings: SelfLearner) -> None:
+        self.job, self.settings, self.links = job, settings, working_links(job)
+        self.words = settings.words if len(job.spaces) <= ALL_LINKS_UP_TO else settings.words * 2 // 3
+        if len(job.spaces) <= ALL_LINKS_UP_TO or job.backend.accelerated:  # else memory would grow with the languages
+            for space in job.spaces.values():
+                space.head(2 * self.words or 1)
+
+    def weighted(
+        self,
+        seeds: Mapping[LanguagePair, Pairs],
+        matches: Mapping[LanguagePair, Pairs],
+        seed_weight: float = SEED_WEIGHT,
+    ) -> spectral.WeightedPairs:
+        result = {}
+        for link in dict.fromkeys([*seeds, *matches]):
+            given = seeds.get(link, NO_PAIRS)
+            if len(pairs := Pairs.union([given, matches.get(link, NO_PAIRS)])):
+                is_seed = is_listed(pairs.first, pairs.second, given.first, given.second) & ~pairs.derived
+                result[link] = pairs, spectral.capped(pairs.weights() * np.where(is_seed, seed_weight, 1).astype("f"))
+        return result
+
+    def solve(self, weighted: spectral.WeightedPairs) -> Maps:
+        return spectral.solve(self.job, weighted, self.settings.ridge, self.settings.power, self.settings.width)
+
+    def start(self, seeds: Mapping[LanguagePair, Pairs]) -> State:
+        # Few pairs need a firmer ridge than the thousands that later rounds have.
+        return State(spectral.solve(self.job, self.weighted(seeds, {}), 1, 0.5, self.settings.width), seeds)
+
+    def stages(self, state: State, given: Mapping[LanguagePair, Pairs], *, doubt: bool = True) -> Iterator[State]:
+        """The state after each stage. Common words come first: they are cheap, and their vectors are the best.
+
+        With `doubt`, the `given` pairs that the maps contradict are left out, anew in each round.
+        """
+        for share, most_rounds in _STAGES if self.words else ():
+            words = max(round(share * self.words), min(self.words, _SMALLEST_STAGE))
+            for _ in range(most_rounds):
+                before, state = state, self.round(state, given, words, doubt=doubt)
+                repeated = sum(
+                    is_listed(new.first, new.second, old.first, old.second).sum()
+                    for link, old in before.matches.items()
+                    for new in [state.matches[link]]
+                )
+                if repeated >= _SETTLED * sum(map(len, state.matches.values())):
+                    break
+            yield state
+
+    def round(self, state: State, given: Mapping[LanguagePair, Pairs], words: int, *, doubt: bool) -> State:
+        seeds, matches, spelling = {}, {}, dict[LanguagePair, SpellingEvidence]()
+        for link in self.links:
+            seeds[link] = given.get(link, NO_PAIRS)
+            seeds[link] = believed(self.job, state.maps, link, seeds[link]) if doubt else seeds[link]
+            known = Pairs.union([seeds[link], state.matches.get(link, NO_PAIRS)])
+            matches[link], evidence = self.match(state.maps, link, words, known)
+            spelling |= {link: evidence} if evidence else {}
+        return State(self.solve(self.weighted(seeds, matches)), seeds, matches, spelling, state.rounds + 1)
+
+    def match(self, maps: Maps, link: LanguagePair, words: int, known: Pairs) -> tuple[Pairs, SpellingEvidence | None]:
+        """The best half, at most, of the common words that are each other's first choice."""
+        backend, (first, second) = self.job.backend, (self.job.spaces[lang] for lang in link)
+        x, y = first.project(maps[link[0]], words), second.project(maps[link[1]], words)
+        x_hubness, y_hubness = self.rough_hubness(x, y), self.rough_hubness(y, x)
+        scores, right = backend.top_k(x, y, min(_CANDIDATES, y.shape[0]), backend.to_device(-y_hubness / 2))
+        left, evidence = np.arange(x.shape[0])[:, None], None
+        scores = 2 * scores - x_hubness[:, None] - _FREQUENCY_GAP * np.abs(frequency_gap(left, right))
+        if self.settings.spelling:
+            spellings = first.vectors.spellings, second.vectors.spellings
+            alike = similarity(*spellings, left, right)
+            evidence = SpellingEvidence.fit(*spellings, known.first, known.second, alike)
+            own = is_listed(left, right, known.first, known.second)
+            endings, beginnings = evidence.of_affixes(*spellings, left, right, own)
+            scores += _LIKENESS * evidence.of_likeness(alike) + _ENDINGS * endings + _BEGINNINGS * beginnings
+        return mutual_best(scores, right, words // 2), evidence
+
+    def rough_hubness(self, words: Array, others: Array) -> Floats:
+        """About the mean cosine to the 10 nearest `others`, from a quarter of them."""
+        sample = others[:: 4 if others.shape[0] > _SMALLEST_STAGE else 1, :]
+        return self.job.backend.top_k(words, sample, min(4, sample.shape[0]))[0].mean(axis=1)
+
+
+def mutual_best(scores: Floats, candidates: Rows, most: int) -> Pairs:
+    """Rows whose best candidate has no better score in any other row; the `most` highest. Both are (rows, c)."""
+    best, chosen = scores.max(axis=1), candidates[np.arange(len(scores)), scores.argmax(axis=1)]
+    offers = np.full(candidates.max() + 1, -np.inf, scores.dtype)
+    np.maximum.at(offers, candidates.ravel(), scores.ravel())
+    rows = np.flatnonzero(best >= offers[chosen])
+    rows = rows[np.argsort(-best[rows], kind="stable")[: max(most, 1)]]
+    return Pairs.of(rows, chosen[rows])
+
+
+def believed(job: Job, maps: Maps, link: LanguagePair, pairs: Pairs) -> Pairs:
+    """The pairs that are closer under the maps than the same words are when paired at random."""
+    if len(pairs) < 50:  # too few to tell what chance looks like
+        return pairs
+    backend, xp, sides = job.backend, job.backend.xp, []
+    for lang, rows in zip(link, (pairs.first, pairs.second), strict=True):
+        distinct, places = np.unique(rows, return_inverse=True)
+        sides.append((unit(xp, job.spaces[lang].take(distinct) @ backend.to_device(maps[lang].astype("f"))), places))
+    (x, left), (y, right) = sides
+    rng = job.random()
+    sample = [xp.take(side, backend.to_device(rng.choice(rows, 200)), axis=0) for side, rows in sides]
+    chance = np.quantile(backend.to_host(sample[0] @ sample[1].T), min(_CHANCE, 1 - 3 / len(pairs)))
+    cosines = [
+        backend.row_products(xp.take(x, backend.to_device(left[span]), axis=0), y, right[span, None])[:, 0]
+        for span in spans(len(pairs), 20_000)
+    ]
+    return pairs[np.concatenate(cosines) > chance]
+
+
+def working_links(job: Job) -> list[LanguagePair]:
+    """Every language pair or, with many languages, a connected choice of them, so that time grows linearly."""
+    languages = list(job.spaces)
+    links = sorted(combinations(languages, 2), key=lambda link: -len(job.pairs.get(link, NO_PAIRS)))
+    budget = ALL_LINKS_UP_TO * (ALL_LINKS_UP_TO - 1) // 2 + 2 * max(len(languages) - ALL_LINKS_UP_TO, 0)
+    chosen, reached = [], {links[0][0]}
+    while len(reached) < len(languages):  # a spanning tree of the largest dictionaries
+        chosen.append(next(link for link in links if len(reached.intersection(link)) == 1))
+        reached.update(chosen[-1])
+    while len(chosen) < min(budget, len(links)):
+        partners = Counter(lang for link in chosen for lang in link)
+        chosen.append(
+            min((link for link in links if link not in chosen), key=lambda link: sum(partners[lang] for lang in link))
+        )
+    return [link for link in combinations(languages, 2) if link in chosen]

@@ -1,0 +1,102 @@
+"""What the ranker knows of a word and each candidate. Saved weights refer to these, so they are part of the format."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from udict.operations import Array
+from udict.retrieval.csls import NEIGHBOURS
+from udict.retrieval.ranker import CANDIDATES, Ranker, softmax
+from udict.retrieval.spelling import similarity
+from udict.vectors import Floats, Rows
+
+if TYPE_CHECKING:
+    from udict.retrieval.direction import Direction
+
+OF_CANDIDATES = (
+    "cosine",
+    "hubness",  # the candidate's mean cosine to its nearest common source words
+    "rivalry",  # by how much its very nearest source word beats the query
+    "rarer",  # than the query
+    "commoner",
+    "likeness",
+    "identical",
+    "endings",
+    "beginnings",
+    "third languages",  # how much nearer it is to the query's translations there than to the query
+)
+OF_NONE = ("none", "none: crowding", "none: best", "none: rarity")
+NAMES = OF_CANDIDATES + OF_NONE
+COMMON_WORDS = 16_000
+_GUESSES, _GUESS_TEMPERATURE = 3, 0.05  # in a third language
+_USUAL_RANK = np.array(3000)
+
+
+def frequency_gap(left: Rows, right: Rows) -> Floats:
+    """How much rarer the right word is than the left, as the log of their ranks' ratio."""
+    return np.log(right + 100, dtype=np.float32) - np.log(left + 100, dtype=np.float32)
+
+
+def describe(direction: "Direction", ranker: Ranker, rows: Rows, count: int) -> tuple[Floats, Rows]:
+    """The features (queries, up to CANDIDATES and then "none", NAMES), and the best `count` candidates by CSLS."""
+    backend, queries, targets = direction.backend, direction.queries(rows), direction.targets
+    hubness, nearest = _crowding(direction, direction.target, targets)
+    _, found = backend.top_k(queries, targets, min(count, targets.shape[0]), backend.to_device(-hubness / 2))
+    left, right = rows[:, None], np.ascontiguousarray(found[:, :CANDIDATES])
+    cosines, gaps = backend.row_products(queries, targets, right), frequency_gap(left, right)
+    columns = {
+        "cosine": cosines,
+        "hubness": hubness[right],
+        "rivalry": np.maximum(nearest[right] - cosines, 0),
+        "rarer": np.maximum(gaps, 0),
+        "commoner": np.maximum(-gaps, 0),
+    } | _spelling(direction, ranker, left, right)
+    if helpers := ranker.helpers.get((direction.source, direction.target)):
+        guesses = sum(_guess(direction, helper, queries) for helper in helpers) / len(helpers)
+        columns["third languages"] = backend.row_products(guesses, targets, right) - cosines
+
+    table = np.zeros((len(rows), right.shape[1] + 1, len(NAMES)), np.float32)
+    for name, column in columns.items():
+        table[:, :-1, NAMES.index(name)] = column
+    best = cosines[:, 0] - hubness[right[:, 0]] / 2
+    of_none = (1, cosines[:, :NEIGHBOURS].mean(axis=1), best, frequency_gap(_USUAL_RANK, rows))
+    table[:, -1, len(OF_CANDIDATES) :] = np.stack(np.broadcast_arrays(*of_none), axis=1)
+    return table, found
+
+
+def _crowding(direction: "Direction", lang: str, words: Array) -> Floats:
+    """For each word, its mean cosine to the nearest common source words, and that to the very nearest: (2, words)."""
+
+    def compute() -> Floats:
+        common = direction.model.shared_vectors(direction.source, COMMON_WORDS)
+        cosines = direction.backend.top_k(words, common, min(NEIGHBOURS, common.shape[0]))[0]
+        return np.stack([cosines.mean(axis=1), cosines[:, 0]])
+
+    return direction.remembered(f"crowding {lang} {COMMON_WORDS}", compute)
+
+
+def _guess(direction: "Direction", lang: str, queries: Array) -> Array:
+    """Each query's likeliest translations into a third language, as one weighted mean."""
+    backend, xp, words = direction.backend, direction.backend.xp, direction.model.shared_vectors(lang, COMMON_WORDS)
+    bias = backend.to_device(-_crowding(direction, lang, words)[0] / 2)
+    scores, rows = backend.top_k(queries, words, min(_GUESSES, words.shape[0]), bias)
+    chosen = xp.reshape(xp.take(words, backend.to_device(rows.ravel()), axis=0), (*rows.shape, -1))
+    return (backend.to_device(softmax(scores / _GUESS_TEMPERATURE))[:, None, :] @ chosen)[:, 0, :]
+
+
+def _spelling(direction: "Direction", ranker: Ranker, left: Rows, right: Rows) -> dict[str, Floats]:
+    link, sides = (direction.source, direction.target), (left, right)
+    if link not in ranker.spelling:
+        link, sides = (direction.target, direction.source), (right, left)
+    if (evidence := ranker.spelling.get(link)) is None:
+        return {}
+    first, second = (direction.model.vectors[lang].spellings for lang in link)
+    alike = similarity(first, second, *sides)
+    endings, beginnings = evidence.of_affixes(first, second, *sides)
+    likeness = evidence.of_likeness(alike)
+    return {
+        "likeness": likeness,
+        "identical": (alike == 1) * (likeness > 1).astype("f"),
+        "endings": endings,
+        "beginnings": beginnings,
+    }

@@ -1,0 +1,72 @@
+"""The ranker: a softmax over the best CSLS candidates and "none of these", whose scores are probabilities."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from udict.languages import LanguagePair
+from udict.operations import spans
+from udict.vectors import Floats, Rows
+
+if TYPE_CHECKING:
+    from udict.retrieval.direction import Direction
+    from udict.retrieval.spelling import SpellingEvidence
+
+CANDIDATES = 64
+_QUERIES_AT_ONCE = 4096
+
+
+@dataclass(frozen=True)
+class Ranker:
+    weights: Floats  # one for each of `features.NAMES`
+    own_weights: Mapping[LanguagePair, Floats]  # for the directions that had held-out words of their own
+    spelling: Mapping[LanguagePair, "SpellingEvidence"]
+    helpers: Mapping[LanguagePair, list[str]]  # by direction: the third languages that are asked
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        arrays: dict[str, np.ndarray] = {"ranker": self.weights} | {
+            f"ranker weights {a} {b}": own for (a, b), own in self.own_weights.items()
+        }
+        for (a, b), evidence in self.spelling.items():
+            arrays |= {f"ranker likeness {a} {b}": evidence.likeness, f"ranker affixes {a} {b}": evidence.counts}
+        return arrays | {f"ranker helpers {a} {b}": np.array(codes, str) for (a, b), codes in self.helpers.items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Ranker | None":
+        if "ranker" not in arrays:
+            return None
+        from udict.retrieval.spelling import SpellingEvidence
+
+        def group(name: str) -> dict[LanguagePair, np.ndarray]:
+            keys = [key.split() for key in arrays if key.startswith(f"ranker {name} ")]
+            return {(key[2], key[3]): arrays[" ".join(key)] for key in keys}
+
+        affixes = group("affixes")
+        spelling = {link: SpellingEvidence(likeness, affixes[link]) for link, likeness in group("likeness").items()}
+        return cls(
+            arrays["ranker"], group("weights"), spelling, {link: c.tolist() for link, c in group("helpers").items()}
+        )
+
+
+def softmax(logits: Floats) -> Floats:
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def ranked(direction: "Direction", rows: Rows, k: int) -> tuple[Floats, Rows]:
+    """Past the ranker's candidates, further words follow in the order of CSLS, with probability 0."""
+    from udict.retrieval import features
+
+    ranker, scores, found = direction.model.ranker, [], []
+    assert ranker
+    weights = ranker.own_weights.get((direction.source, direction.target), ranker.weights)
+    for span in spans(len(rows), _QUERIES_AT_ONCE):
+        table, candidates = features.describe(direction, ranker, rows[span], max(k, CANDIDATES))
+        chances = np.zeros(candidates.shape, np.float32)
+        chances[:, : table.shape[1] - 1] = softmax(table @ weights)[:, :-1]
+        order = np.argsort(-chances, axis=1, kind="stable")[:, :k]
+        scores.append(np.take_along_axis(chances, order, 1))
+        found.append(np.take_along_axis(candidates, order, 1))
+    return np.vstack(scores), np.vstack(found)
