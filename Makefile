@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench gpu
 
 demo: .venv/.has-udict
 	$(BIN)/udict demo
@@ -17,6 +17,12 @@ lint: .venv/.has-lint
 
 bench: .venv/.has-bench
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/pytest benchmarks $(ARGS)
+
+# Install the extra cuda12 or cuda13 first. It fails, rather than skips, without a GPU.
+gpu: .venv/.has-test .venv/.has-bench
+	$(BIN)/udict backends check cupy
+	$(BIN)/pytest -k cupy
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/pytest benchmarks/test_gpu.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

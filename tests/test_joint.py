@@ -28,7 +28,7 @@ def respelt(vectors, lang, change):
 
 def test_self_learning_gains_on_every_backend(backend):
     vectors = hard(words=600, noise=0.4)
-    closed, joint = (made_up.fit(name, vectors, rows=range(30), backend=backend) for name in ("spectral", "joint"))
+    closed, joint = (made_up.fit(name, vectors, rows=range(16), backend=backend) for name in ("spectral", "joint"))
     assert made_up.p1(closed, "eng", "ita") < 0.7 and made_up.p1(joint, "eng", "ita", retrieval="ranked") > 0.95
 
 

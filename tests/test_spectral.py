@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -37,3 +39,9 @@ def test_fewer_pairs_than_dimensions_give_finite_maps(pairs):
 def test_unconnected_languages_are_refused():
     with pytest.raises(UdictError, match="connects spa to eng, ita"):
         made_up.fit("spectral", made_up.languages(), links=[("eng", "ita")])
+
+
+def test_the_ends_of_a_long_chain_align():
+    codes = [f"qa{letter}" for letter in "abcdefghij"]
+    model = made_up.fit("spectral", made_up.languages(codes, width=[20, 16] * 5), links=list(pairwise(codes)))
+    assert made_up.p1(model, "qaa", "qaj") > 0.95

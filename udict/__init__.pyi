@@ -7,6 +7,7 @@ from .api.export import export_vectors as export_vectors
 from .api.home import Home as Home
 from .api.info import info as info
 from .api.ingest import ingest_dinu as ingest_dinu
+from .api.ingest import ingest_lexicon as ingest_lexicon
 from .api.ingest import ingest_pairs as ingest_pairs
 from .api.ingest_panlex import ingest_panlex as ingest_panlex
 from .api.ingest_vectors import ingest_vectors as ingest_vectors
@@ -15,6 +16,7 @@ from .api.runs import delete_run as delete_run
 from .api.runs import list_runs as list_runs
 from .api.runs import load_run as load_run
 from .api.runs import show_run as show_run
+from .api.sources import ingest as ingest
 from .api.sweep import sweep as sweep
 from .api.train import resume as resume
 from .api.train import train as train
@@ -23,9 +25,18 @@ from .backend import Backend as Backend
 from .backend import get_backend as get_backend
 from .backend import list_backends as list_backends
 from .errors import UdictError as UdictError
+from .methods.base import Job as Job
+from .methods.base import Method as Method
+from .methods.base import Solution as Solution
 from .methods.base import list_methods as list_methods
 from .model import Model as Model
+from .readers.base import Option as Option
+from .readers.base import Reader as Reader
+from .readers.lexicon import Lexicon as Lexicon
+from .readers.lexicon import Meaning as Meaning
+from .readers.lexicon import Source as Source
 from .reporting import Reporter as Reporter
+from .settings import setting as setting
 from .vectors import Vectors as Vectors
 
 __version__: str

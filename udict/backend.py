@@ -13,6 +13,11 @@ from udict.operations.optimisers import Optimiser, Parameter
 from udict.vectors import Floats, Rows
 
 CONTRACT = 1
+NAMESPACE = (
+    *("argmax", "argsort", "asarray", "astype", "concat", "exp", "full_like", "log", "max", "mean", "reshape", "sort"),
+    *("sqrt", "stack", "sum", "take", "take_along_axis", "vecdot", "where", "zeros_like"),
+)
+"""The functions of the Array API 2024.12 that udict calls."""
 
 
 class Backend(ABC):
@@ -39,6 +44,11 @@ class Backend(ABC):
 
     block_bytes: int = 64 * 2**20
     """About how large one temporary array may be."""
+
+    @classmethod
+    def may_accelerate(cls) -> bool:
+        """False if it is certain, without opening the backend, that it has no GPU. `auto` then passes it over."""
+        return True
 
     def __init__(self, device: str | None = None) -> None:
         """Open `device`, the text after the colon in `--backend NAME:DEVICE`. Raise if it cannot be used."""
@@ -130,9 +140,9 @@ def get_backend(choice: "str | Backend" = "auto") -> Backend:
         return _open(choice)
     for name in sorted(set(plugins.names("backend")) - {"numpy"}, key=lambda name: (name != "cupy", name)):
         try:
-            if (backend := _open(name)).accelerated:
+            if _kind(name).may_accelerate() and (backend := _open(name)).accelerated:
                 return backend
-        except UdictError:
+        except Exception:  # `udict backends` tells why
             continue
     return _open("numpy")
 
@@ -152,15 +162,24 @@ def list_backends() -> list[BackendStatus]:
     return statuses
 
 
-def _open(choice: str) -> Backend:
-    name, _, device = choice.partition(":")
+def _kind(name: str) -> type[Backend]:
     kind = plugins.load("backend", name, Backend)  # type: ignore[type-abstract]
     if kind.contract != CONTRACT:
-        remedy = "upgrade the plugin" if kind.contract < CONTRACT else "upgrade udict"
+        remedy = (
+            "upgrade udict" if isinstance(kind.contract, int) and kind.contract > CONTRACT else "upgrade the plugin"
+        )
         raise UdictError(f"The backend '{name}' follows contract {kind.contract}, not {CONTRACT}; {remedy}.")
+    return kind
+
+
+def _open(choice: str) -> Backend:
+    name, _, device = choice.partition(":")
+    kind = _kind(name)
     try:
         backend = kind(device or None)
-    except Exception as error:  # whatever a plugin raises must not end a command that only looked at it
+        if not hasattr(backend, "xp") or not backend.describe():
+            raise UdictError("it must set xp and describe its device")
+    except (Exception, SystemExit) as error:  # whatever a plugin raises must not end a command that only looked at it
         raise UdictError(f"The backend '{choice}' cannot be used: {str(error).rstrip('.') or repr(error)}.") from error
     backend.name = name
     return backend

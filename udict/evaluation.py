@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from udict.errors import UdictError
+from udict.languages import LanguagePair
 from udict.model import Model
 from udict.vectors import MISSING, Rows, Vectors
 
 DEFAULT_KS = (1, 5, 10)
+Tests = dict[LanguagePair, list[tuple[str, str]]]
 
 
 @dataclass(frozen=True)
@@ -67,9 +69,32 @@ def score(
     )
 
 
+@dataclass(frozen=True)
+class Tile:
+    """Directions that one worker scores together."""
+
+    model: Model
+    tests: Tests
+    retrieval: str
+    ks: Sequence[int]
+
+
+def tiles(tests: Tests) -> list[Tests]:
+    """A language pair's two directions go together, since they use the same two vocabularies."""
+    parts: dict[frozenset[str], Tests] = {}
+    for link, pairs in tests.items():
+        parts.setdefault(frozenset(link), {})[link] = pairs
+    return list(parts.values())
+
+
+def score_tile(tile: Tile) -> list[Score]:
+    return [score(tile.model, pairs, *link, retrieval=tile.retrieval, ks=tile.ks) for link, pairs in tile.tests.items()]
+
+
 def is_listed(left: Rows, right: Rows, listed_left: Rows, listed_right: Rows) -> np.ndarray:
     """Whether each (left, right), broadcast together, is among the listed pairs."""
-    return np.isin(left.astype(np.int64) << 32 | right, listed_left.astype(np.int64) << 32 | listed_right)
+    keys, listed = left.astype(np.int64) << 32 | right, np.sort(listed_left.astype(np.int64) << 32 | listed_right)
+    return np.append(listed, -1)[np.searchsorted(listed, keys)] == keys
 
 
 def gold_ranks(queries: Rows, found: Rows, gold_left: Rows, gold_right: Rows) -> np.ndarray:

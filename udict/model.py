@@ -1,7 +1,7 @@
 """A trained model: a normalisation and a map for each language, and the vectors that they apply to."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -48,9 +48,17 @@ class Model:
     def backend(self) -> Backend:
         return get_backend(self.backend_choice)
 
-    def portable(self) -> "Model":
-        """A copy that can be sent to another process, which will map the same vector files."""
-        return replace(self, vectors=dict(self.vectors), backend_choice="numpy", cache=None)
+    def portable(self, languages: Iterable[str] | None = None, backend: str = "numpy") -> "Model":
+        """A copy to send to another process, with only what searches among `languages` need. It maps the same files."""
+        own = set(languages or self.maps)
+        ranker = self.ranker.among(own) if self.ranker else None
+        kept = own.union(*ranker.helpers.values()) if ranker else own
+        parts = (
+            {lang: part[lang] for lang in self.maps if lang in kept}
+            for part in (self.maps, self.normalisers, self.vectors)
+        )
+        pairs = {link: rows for link, rows in self.training_pairs.items() if own.issuperset(link)}
+        return Model(*parts, training_pairs=pairs, ranker=ranker, backend_choice=backend)  # type: ignore[arg-type,misc]
 
     def language(self, code: str) -> str:
         """The model's name for a language, which it must have."""

@@ -10,15 +10,16 @@ from udict.api.pairs import Names, as_list, choose_dictionaries, held_out_pairs
 from udict.api.runs import load_run
 from udict.backend import Backend
 from udict.errors import UdictError, unknown
-from udict.evaluation import DEFAULT_KS, Score, score
+from udict.evaluation import DEFAULT_KS, Score, Tests, Tile, score_tile, tiles
+from udict.executors import as_finished, open_executor
 from udict.languages import LanguagePair, language_pair
 from udict.model import Model
 from udict.readers.pairs import read_pairs
 from udict.training import Plan
 from udict_db.runs import Run
 
+_MANY_DIRECTIONS = 12  # below this, one process on all cores is as fast as several
 DIRECTIONS = {"forward": slice(1), "backward": slice(1, 2), "both": slice(2)}
-Tests = dict[LanguagePair, list[tuple[str, str]]]
 
 
 def evaluate(
@@ -35,22 +36,33 @@ def evaluate(
     ks: Sequence[int] = DEFAULT_KS,
     backend: str | Backend = "auto",
     encoding: str | None = None,
+    workers: int | None = 1,
+    scheduler: str | None = None,
 ) -> list[Score]:
     """Score a run, by default the latest, on the file `test`, a `split` of `dataset`, or the test splits of `dicts`.
 
     With none of them, it is scored on its own data set, or else on the test splits of all dictionaries.
+    Directions go to a Dask `scheduler`, or to `workers` local processes; None means one a core where they are many.
     """
     model = load_run(home, run, backend=backend, cache=False)
     rule = model.rule(retrieval)
     if retrieval and rule != retrieval:
         home.reporter.say(f"The run {model.provenance['run']} has no ranker, so it answers by {rule}")
     tests = tests_for(home, model, dicts=dicts, dataset=dataset, split=split, test=test, langs=langs, encoding=encoding)
-    tests, scores = directed(tests, direction), []
-    with home.reporter.task("Evaluating", len(tests)) as advance:
-        for (source, target), pairs in tests.items():
-            scores.append(score(model, pairs, source, target, retrieval=rule, ks=ks))
-            advance(1)
-    return scores
+    tests = directed(tests, direction)
+    if workers is None and not scheduler and (len(tests) <= _MANY_DIRECTIONS or model.backend.accelerated):
+        workers = 1
+    scores: dict[LanguagePair, Score] = {}
+    with (
+        open_executor(workers, scheduler, len(tests)) as executor,
+        home.reporter.task("Evaluating", len(tests)) as advance,
+    ):
+        name = backend if isinstance(backend, str) else backend.name
+        work = (Tile(model.portable(min(part), name) if executor else model, part, rule, ks) for part in tiles(tests))
+        for _, results in as_finished(executor, score_tile, work):
+            scores |= {(result.source, result.target): result for result in results}
+            advance(len(results))
+    return [scores[link] for link in tests]
 
 
 def tests_for(

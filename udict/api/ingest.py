@@ -11,7 +11,7 @@ from udict import addresses
 from udict.api.home import Home, checked_name
 from udict.api.ingest_vectors import IngestedVectors, add_vectors, choose_vectors
 from udict.datasets.pairs import looks_swapped
-from udict.errors import UdictError, bad_input, unknown
+from udict.errors import UdictError, bad_input
 from udict.languages import language_pair
 from udict.readers import dinu
 from udict.readers.lexicon import Lexicon
@@ -45,13 +45,22 @@ def ingest_pairs(
 ) -> IngestedDictionary:
     """Add a file of pairs to the dictionary `name`. The same pairs again change nothing."""
     languages, name = language_pair(langs), checked_name("dictionary", name)
-    if split not in SPLITS:
-        raise unknown("split", split, SPLITS)
-    pairs = read_pairs(Path(file), languages, encoding=encoding, skip_bad=skip_bad)
+    pairs = read_pairs(local_copy(home, file), languages, encoding=encoding, skip_bad=skip_bad)
     vectors = [home.open_vectors(found.checksum) for found in choose_vectors(home, languages).values()]
     announce_pairs(home, pairs, vectors)
+    return ingest_lexicon(home, pairs.lexicon(split), name=name)
+
+
+def ingest_lexicon(home: Home, lexicon: Lexicon, *, name: str) -> IngestedDictionary:
+    """Add any dictionary's content to the dictionary `name`. The same content again changes nothing."""
+    checked_name("dictionary", name)
+    for source in lexicon.sources:
+        if source.split not in SPLITS or (source.split == "test" and not source.languages):
+            raise UdictError(f"The source '{source.label}' needs the split train, or test with its two languages.")
+    if not len(lexicon.meanings):
+        raise UdictError(f"There is nothing to add to the dictionary '{name}'.")
     with home.write() as connection:
-        return add_lists(connection, name, [pairs.lexicon(split)])
+        return add_lists(connection, name, [lexicon.with_checksums()])
 
 
 def announce_pairs(home: Home, file: PairFile, vectors: Sequence[Vectors]) -> None:

@@ -152,7 +152,7 @@ def _run_cells(
             if not lacking:
                 advance(1)
                 continue
-            subject = load_run(home, name, cache=False).portable() if recorder.run else plan
+            subject = load_run(home, name, cache=False).portable(backend=backend) if recorder.run else plan
             task = Task(subject, backend, lacking, job.curve, job.keep_checkpoints)
             recorders[id(task)] = recorder
             yield task

@@ -50,7 +50,7 @@ def perform(task: Task) -> Outcome:
         snapshots.append(snapshot if task.keep_checkpoints else replace(snapshot, files={}))
 
     if isinstance(task.subject, Model):
-        model = replace(task.subject, backend_choice=task.backend)
+        model = task.subject
     else:
         model, metrics = task.subject.train(get_backend(task.backend), on_checkpoint=reached)
         snapshots.append(Snapshot.of(model, metrics))

@@ -8,83 +8,66 @@ import click
 
 import udict
 from udict.cli import output, root
+from udict.errors import UdictError
 
 if TYPE_CHECKING:
     from udict.api.ingest import IngestedDictionary
     from udict.api.ingest_vectors import IngestedVectors
-
-limit = click.option(
-    "--limit", default=200_000, type=click.IntRange(0), help="Words to read; 0 for all. Default: 200000."
-)
-skip_bad = click.option("--skip-bad", is_flag=True, help="Count the rows that cannot be read, instead of stopping.")
+    from udict.readers.base import Option
 
 
-@root.main.group()
+class _Readers(click.Group):
+    """One command for each reader, made when it is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        from udict import plugins
+
+        return plugins.names("reader")
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        from udict.api.sources import get_reader
+
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        try:
+            reader = get_reader(cmd_name)
+        except UdictError as error:  # the help still lists it, with its fault
+            return _broken(cmd_name, error)
+
+        @root.with_home
+        def run(home: udict.Home, location: str | None, **options: Any) -> None:
+            from udict.api.ingest_vectors import IngestedVectors
+
+            result = reader.ingest(home, location, **options)
+            _show_vectors(result) if isinstance(result, IngestedVectors) else _show_dictionary(result)
+
+        location = click.Argument(["location"], required=not reader.location.startswith("["), metavar=reader.location)
+        return click.Command(
+            cmd_name, callback=run, params=[location, *map(_option, reader.options)], help=reader.__doc__
+        )
+
+
+@root.main.group(cls=_Readers)
 def ingest() -> None:
     """Add dictionaries and word vectors."""
 
 
-@ingest.command()
-@click.argument("location", required=False, metavar="[PATH|URL]")
-@root.langs("eng,ita,spa", "Languages to load. Default: those that have vectors.", required=False)
-@click.option("--name", default="panlex", metavar="NAME", help="Of the dictionary. Default: panlex.")
-@click.option("--replace", is_flag=True, help="Take the place of another copy with this name.")
-@root.with_home
-def panlex(home: udict.Home, **options: Any) -> None:
-    """Add PanLex: a CSV snapshot, PanLex Lite, the panlex-meanings tables or the Swadesh corpus.
-
-    With no path it downloads the snapshot of September 2019 (1.3 GB). Keep the snapshot: further languages are
-    loaded from it when they are needed.
-    """
-    show_dictionary(udict.ingest_panlex(home, **options))
+def _option(option: Option) -> click.Option:
+    kind = option.type if isinstance(option.type, type) else click.Choice(option.type)
+    details: dict[str, Any] = {"is_flag": True} if kind is bool else {"type": kind, "metavar": option.metavar}
+    details |= {} if option.default is None else {"default": option.default}
+    return click.Option([f"--{option.name}"], help=option.help, required=option.required, **details)
 
 
-@ingest.command()
-@click.argument("location", required=False, metavar="[PATH|URL]")
-@limit
-@root.with_home
-def dinu(home: udict.Home, **options: Any) -> None:
-    """Add Dinu's English-Italian dictionaries, and its vectors where they are there.
+def _broken(name: str, error: UdictError) -> click.Command:
+    def refuse() -> None:
+        raise error
 
-    With no path it downloads the two dictionaries alone.
-    """
-    show_dictionary(udict.ingest_dinu(home, **options))
+    settings = {"ignore_unknown_options": True, "allow_extra_args": True}
+    return click.Command(name, settings, refuse, help=output.plain(error))
 
 
-@ingest.command()
-@click.argument("file", type=root.PATH)
-@root.langs("eng,ita", "The languages of the two columns.")
-@click.option("--name", required=True, metavar="NAME", help="The dictionary to add the pairs to.")
-@click.option("--split", type=click.Choice(["train", "test"]), default="train", help="Default: train.")
-@root.encoding
-@skip_bad
-@root.with_home
-def pairs(home: udict.Home, **options: Any) -> None:
-    """Add a list of pairs: text with any usual separator, or .xlsx."""
-    show_dictionary(udict.ingest_pairs(home, **options))
-
-
-@ingest.command()
-@click.argument("location", required=False, metavar="[FILE|URL]")
-@click.option("--lang", required=True, metavar="eng", help="The language of the words.")
-@click.option("--name", metavar="NAME", help="Of the vector set. Default: from the file's name.")
-@click.option("--source", type=click.Choice(["wiki", "cc"]), default="wiki", help="What to download. Default: wiki.")
-@limit
-@click.option("--words", type=root.PATH, metavar="FILE", help="The words of a .npy matrix, one a line.")
-@click.option("--default", is_flag=True, help="Make this the language's default set.")
-@click.option("--replace", is_flag=True, help="Take the place of a set with this name.")
-@root.encoding
-@skip_bad
-@root.with_home
-def vectors(home: udict.Home, **options: Any) -> None:
-    """Add word vectors, commonest word first.
-
-    With no file it downloads fastText's, only as far as --limit.
-    """
-    _show_vectors(udict.ingest_vectors(home, **options))
-
-
-def show_dictionary(result: IngestedDictionary) -> None:
+def _show_dictionary(result: IngestedDictionary) -> None:
     dictionary = result.dictionary
     languages = ", ".join(dictionary.languages)
     if not result.changed:
@@ -92,8 +75,7 @@ def show_dictionary(result: IngestedDictionary) -> None:
     elif len(dictionary.languages) < 2:
         output.line(f"Dictionary {dictionary.name}: remembered; `udict train` loads its languages from it")
     else:
-        entries = "pairs" if dictionary.kind == "pairs" else "meanings"
-        output.line(f"Dictionary {dictionary.name} ({languages}): {result.meanings:,} {entries} read")
+        output.line(f"Dictionary {dictionary.name} ({languages}): {result.meanings:,} entries read")
     for heading, text in (("Licence", dictionary.licence), ("Cite", dictionary.citation)):
         if text:
             output.line(f"{heading}: {text}")

@@ -6,6 +6,7 @@ import udict
 from udict.cli import output, root
 from udict.cli.train import show_scores
 from udict.cli.translate import show_translations
+from udict.errors import UdictError
 
 
 @root.main.command()
@@ -34,3 +35,33 @@ def backends(context: click.Context, as_json: bool) -> None:
         ["Backend", "Available", "Package", "Device or reason"],
         ([s.name, "yes" if s.available else "no", s.package, s.device or s.reason] for s in found),
     )
+
+
+@backends.command()
+@click.argument("name", metavar="NAME[:DEVICE]")
+@click.option("--only", default="", metavar="TEXT", help="Run only the checks whose names hold this text.")
+@root.as_json
+def check(name: str, only: str, as_json: bool) -> None:
+    """Hold a backend to the NumPy reference, and time both."""
+    from udict.testing import check_backend
+
+    with output.Terminal().task(f"Checking {name}"):
+        results = list(check_backend(name, only))
+    if as_json:
+        output.print_json([vars(result) for result in results])
+    else:
+        output.table(
+            ["Check", ">Time, ms", ">NumPy's, ms", "Result"],
+            (
+                [
+                    r.name,
+                    *(f"{1000 * time:.1f}" if time else "" for time in (r.seconds, r.numpy_seconds)),
+                    r.reason or "passed",
+                ]
+                for r in results
+            ),
+        )
+    if failed := sum(not result.passed for result in results):
+        raise UdictError(f"The backend {name} fails {failed} of {len(results)} checks.")
+    if not results:
+        raise UdictError(f"No check has '{only}' in its name.")

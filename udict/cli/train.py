@@ -113,6 +113,8 @@ def test_options(command: Callable[..., None]) -> Callable[..., None]:
 @root.main.command("eval")
 @click.argument("run", required=False)
 @test_options
+@root.workers
+@root.scheduler
 @root.as_json
 @root.with_home
 def evaluate(home: udict.Home, as_json: bool, **options: Any) -> None:

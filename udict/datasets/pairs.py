@@ -46,6 +46,11 @@ class Pairs:
     def reversed(self) -> "Pairs":
         return Pairs.of(self.second, self.first, self.evidence, self.derived)
 
+    def then(self, other: "Pairs") -> "Pairs":
+        """The pairs that lead through a second word of these which is a first word of `other`."""
+        own, theirs = join(other.first, self.second)
+        return Pairs.of(self.first[own], other.second[theirs], derived=True)
+
     def weights(self) -> Floats:
         """Each pair's share of its words' evidence; with equal evidence, 1 / sqrt(translations of x times of y)."""
         totals = (np.bincount(rows, self.evidence)[rows] for rows in (self.first, self.second))
@@ -53,6 +58,14 @@ class Pairs:
 
 
 NO_PAIRS = Pairs(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, bool))
+
+
+def join(ordered: Rows, keys: Rows) -> tuple[Rows, Rows]:
+    """Every (position in `keys`, position in `ordered`) at which the two are equal."""
+    starts = np.searchsorted(ordered, keys)
+    counts = np.searchsorted(ordered, keys, "right") - starts
+    owners = np.repeat(np.arange(len(keys)), counts)
+    return owners, np.arange(len(owners)) + (starts - np.cumsum(counts) + counts)[owners]
 
 
 def check_connected(languages: Sequence[str], links: Collection[LanguagePair], remedy: str) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from udict.datasets.pairs import Pairs
+from udict.datasets.pairs import Pairs, join
 from udict.methods.base import Job, Maps
 from udict.methods.spectral import WeightedPairs
 from udict.operations.optimisers import Optimiser, Parameter
@@ -63,17 +63,9 @@ class _Batches:
 
 def translates(pairs: Pairs, words: Rows, candidates: Rows) -> np.ndarray:
     """(words, candidates): whether each is a listed pair. It follows the words' few translations, not every cell."""
-    rows, listed = _ranges(pairs.first, words)
+    rows, listed = join(pairs.first, words)
     order = np.argsort(candidates, kind="stable")
-    which, places = _ranges(candidates[order], pairs.second[listed])
+    which, places = join(candidates[order], pairs.second[listed])
     mask = np.zeros((len(words), len(candidates)), bool)
     mask[rows[which], order[places]] = True
     return mask
-
-
-def _ranges(ordered: Rows, keys: Rows) -> tuple[Rows, Rows]:
-    """Every (position in `keys`, position in `ordered`) at which the two are equal."""
-    starts = np.searchsorted(ordered, keys)
-    counts = np.searchsorted(ordered, keys, "right") - starts
-    owners = np.repeat(np.arange(len(keys)), counts)
-    return owners, np.arange(len(owners)) + (starts - np.cumsum(counts) + counts)[owners]

@@ -1,4 +1,4 @@
-"""The top eigenpairs of a symmetric matrix whose eigenvalues lie between -1 and 1."""
+"""The top eigenpairs of a symmetric matrix that has no eigenvalue below -1."""
 
 import numpy as np
 

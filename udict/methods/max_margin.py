@@ -26,7 +26,7 @@ class MaxMargin(Descent, Pivoted):
     validate_every: int = setting(5, "epochs between checkpoints", least=1)
     margin: float = setting(0.4, "in cosine")
     negatives: Literal["random", "intruder"] = setting(
-        "random", "random, or intruder: near the guess and far from the answer"
+        "intruder", "random, or intruder: near the guess and far from the answer"
     )
     negative_count: int = setting(10, "negatives per pair", least=1)
 

@@ -11,7 +11,7 @@ from udict.datasets.pairs import NO_PAIRS, Pairs
 from udict.evaluation import is_listed
 from udict.languages import LanguagePair
 from udict.methods import spectral
-from udict.methods.base import Job, Maps, Method
+from udict.methods.base import Job, Maps, Method, between
 from udict.operations import Array, spans, unit
 from udict.retrieval.features import frequency_gap
 from udict.retrieval.spelling import SpellingEvidence, similarity
@@ -26,6 +26,7 @@ _SETTLED = 0.8  # the share of matches that a round must repeat for its stage to
 _SMALLEST_STAGE = 2000
 # What one unit of each log-likelihood ratio is worth, in units of CSLS.
 _LIKENESS, _ENDINGS, _BEGINNINGS, _FREQUENCY_GAP = 0.07, 0.06, 0.03, 0.03
+_IMPLIED = 0.1  # and what it is worth that a third language links the two words
 _CHANCE = 0.99  # a given pair must be closer than this share of random ones
 
 
@@ -101,12 +102,20 @@ class SelfLearning:
         for link in self.links:
             seeds[link] = given.get(link, NO_PAIRS)
             seeds[link] = believed(self.job, state.maps, link, seeds[link]) if doubt else seeds[link]
-            known = Pairs.union([seeds[link], state.matches.get(link, NO_PAIRS)])
-            matches[link], evidence = self.match(state.maps, link, words, known)
+        known = {link: Pairs.union([seeds[link], state.matches.get(link, NO_PAIRS)]) for link in self.links}
+        for link in self.links:
+            implied = [
+                between(known, link[0], third).then(between(known, third, link[1]))
+                for third in self.job.spaces
+                if third not in link
+            ]
+            matches[link], evidence = self.match(state.maps, link, words, known[link], Pairs.union(implied))
             spelling |= {link: evidence} if evidence else {}
         return State(self.solve(self.weighted(seeds, matches)), seeds, matches, spelling, state.rounds + 1)
 
-    def match(self, maps: Maps, link: LanguagePair, words: int, known: Pairs) -> tuple[Pairs, SpellingEvidence | None]:
+    def match(
+        self, maps: Maps, link: LanguagePair, words: int, known: Pairs, implied: Pairs
+    ) -> tuple[Pairs, SpellingEvidence | None]:
         """The best half, at most, of the common words that are each other's first choice."""
         backend, (first, second) = self.job.backend, (self.job.spaces[lang] for lang in link)
         x, y = first.project(maps[link[0]], words), second.project(maps[link[1]], words)
@@ -114,6 +123,8 @@ class SelfLearning:
         scores, right = backend.top_k(x, y, min(_CANDIDATES, y.shape[0]), backend.to_device(-y_hubness / 2))
         left, evidence = np.arange(x.shape[0])[:, None], None
         scores = 2 * scores - x_hubness[:, None] - _FREQUENCY_GAP * np.abs(frequency_gap(left, right))
+        if len(implied):
+            scores += _IMPLIED * is_listed(left, right, implied.first, implied.second)
         if self.settings.spelling:
             spellings = first.vectors.spellings, second.vectors.spellings
             alike = similarity(*spellings, left, right)

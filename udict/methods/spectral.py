@@ -12,11 +12,13 @@ from itertools import accumulate
 
 import numpy as np
 
+from udict.backend import Backend
 from udict.datasets.pairs import Pairs
 from udict.languages import LanguagePair
 from udict.methods.base import Job, Maps, Method, Solution
 from udict.methods.eigen import top_eigenpairs
-from udict.methods.linear import Moments, matrix_power, with_ridge
+from udict.methods.linear import Moments, matrix_power, orthogonal, with_ridge
+from udict.operations import TINY
 from udict.settings import setting
 from udict.vectors import Floats
 
@@ -57,6 +59,39 @@ def solve(job: Job, weighted: WeightedPairs, ridge: float, power: float, width: 
         agreement[place[a], place[b]] = whiteners[a] @ agreement[place[a], place[b]] @ whiteners[b]
         agreement[place[b], place[a]] = agreement[place[a], place[b]].T
 
+    graph = {link: float(weights.sum()) for link, (_, weights) in weighted.items()}
+    shift, consensus = _consensus(job.backend, agreement, place, graph)
+    for rows in place.values() if shift else ():
+        agreement[rows] += shift * consensus[rows] @ consensus.T
     values, vectors = top_eigenpairs(job.backend, agreement, width or min(widths.values()), job.random())
+    values = values - shift * np.sum((consensus.T @ vectors) ** 2, axis=0)
     stacked = vectors * np.maximum(values, 0) ** power
     return {lang: whiteners[lang] @ stacked[place[lang]] for lang in widths}
+
+
+def _consensus(
+    backend: Backend, agreement: Floats, place: Mapping[str, slice], graph: Mapping[LanguagePair, float]
+) -> tuple[float, Floats]:
+    """A lift for the eigenvectors on which all languages agree, and an orthonormal basis of where those lie.
+
+    Along a chain of dictionaries, an eigenvector can favour a direction at one end and oppose it at the other, and
+    still come out on top. Its eigenvalue is at most about the second of the graph of dictionaries, so that is the
+    lift. It is zero for two or three languages, for a star, and where every pair has a like dictionary.
+    """
+    languages = list(place)
+    adjacency = np.array([[graph.get((a, b), 0) + graph.get((b, a), 0) for b in languages] for a in languages])
+    roots = np.sqrt(adjacency.sum(axis=1) + TINY)
+    shift = float(np.linalg.eigvalsh(adjacency / np.outer(roots, roots))[-2])
+    if shift < 1e-3:
+        return 0, np.zeros((len(agreement), 0), np.float32)
+    # Rotate each language onto those before it, always taking next the one with the most pairs to them.
+    widths = [rows.stop - rows.start for rows in place.values()]
+    basis, order = np.zeros((len(agreement), min(widths)), np.float32), [int(np.argmin(widths))]
+    basis[place[languages[order[0]]]] = roots[order[0]] * np.eye(min(widths))
+    while len(order) < len(languages):
+        order.append(
+            max(sorted(set(range(len(languages))) - set(order)), key=lambda other: adjacency[other, order].sum())
+        )
+        rows = place[languages[order[-1]]]
+        basis[rows] = roots[order[-1]] * orthogonal(backend, (agreement[rows] @ basis).astype(float))
+    return shift, basis / np.float32(np.linalg.norm(roots))

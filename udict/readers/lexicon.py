@@ -1,7 +1,7 @@
 """The one shape of every dictionary, which is PanLex's: sources, meanings, expressions and denotations."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from udict import limits
 from udict.errors import bad_input, excerpt
-from udict.languages import LanguagePair
+from udict.files import checksum
+from udict.languages import LanguagePair, language, language_pair
 
 Word = tuple[str, str]  # language, text
 
@@ -56,11 +57,15 @@ class Lexicon:
             for word in dict.fromkeys(meaning.words):
                 meaning_column.append(number)
                 expression_column.append(positions.setdefault(word, len(positions)))
+        codes = {code: language(code) for code in {code for code, _ in positions}}
         return cls(
-            sources,
+            [
+                replace(source, languages=language_pair(source.languages)) if source.languages else source
+                for source in sources
+            ],
             pa.table(
                 {
-                    "language": pa.array([language for language, _ in positions], pa.string()),
+                    "language": pa.array([codes[code] for code, _ in positions], pa.string()),
                     "text": pa.array([text for _, text in positions], pa.string()),
                 }
             ),
@@ -69,6 +74,16 @@ class Lexicon:
                 {"meaning": pa.array(meaning_column, pa.int32()), "expression": pa.array(expression_column, pa.int32())}
             ),
         )
+
+    def with_checksums(self) -> "Lexicon":
+        """The same, where sources without a checksum have one of the whole content."""
+        if all(source.checksum for source in self.sources):
+            return self
+        content = checksum(
+            repr(part).encode()
+            for part in (self.sources, *(t.to_pydict() for t in (self.expressions, self.meanings, self.denotations)))
+        )
+        return replace(self, sources=[replace(source, checksum=source.checksum or content) for source in self.sources])
 
     def check_limits(self, origin: object) -> None:
         """Refuse what no database should be asked to hold, or to pair up."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,6 +24,12 @@ class Ranker:
     own_weights: Mapping[LanguagePair, Floats]  # for the directions that had held-out words of their own
     spelling: Mapping[LanguagePair, "SpellingEvidence"]
     helpers: Mapping[LanguagePair, list[str]]  # by direction: the third languages that are asked
+
+    def among(self, languages: set[str]) -> "Ranker":
+        def kept(part: Mapping[LanguagePair, Any]) -> dict[LanguagePair, Any]:
+            return {link: value for link, value in part.items() if languages.issuperset(link)}
+
+        return Ranker(self.weights, kept(self.own_weights), kept(self.spelling), kept(self.helpers))
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays: dict[str, np.ndarray] = {"ranker": self.weights} | {

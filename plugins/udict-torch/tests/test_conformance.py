@@ -1,0 +1,5 @@
+from udict.testing import BackendTests
+
+
+class TestTorch(BackendTests):
+    backend = "torch"

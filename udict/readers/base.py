@@ -1,0 +1,56 @@
+"""The contract for a data source: a subclass of `Reader`, registered in the entry point group `udict.readers`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from udict.errors import UdictError
+
+if TYPE_CHECKING:
+    from udict.api.home import Home
+    from udict.api.ingest import IngestedDictionary
+    from udict.api.ingest_vectors import IngestedVectors
+    from udict.readers.lexicon import Lexicon
+
+
+@dataclass(frozen=True)
+class Option:
+    """An option of `udict ingest NAME`. It reaches the reader as a keyword argument, with _ for -."""
+
+    name: str
+    help: str
+    metavar: str | None = None
+    type: type | Sequence[str] = str  # bool makes a flag; a sequence lists the choices
+    default: Any = None
+    required: bool = False
+
+
+class Reader:
+    """A format that `udict ingest NAME` reads. The class's docstring is the command's help.
+
+    A dictionary format implements `read`. A source that needs more, such as downloads, overrides `ingest`.
+    """
+
+    name: str = ""
+    """The name of its entry point; set by udict."""
+
+    location: ClassVar[str] = "PATH|URL"
+    """How the help shows the argument; in [brackets], it may be left out."""
+
+    options: ClassVar[Sequence[Option]] = (
+        Option("name", "The dictionary to add to. Default: the format's name.", "NAME"),
+    )
+
+    def read(self, path: Path, **options: Any) -> Lexicon:
+        """The content of a file or folder. Raise `UdictError`, with the file and the line, for bad input."""
+        raise UdictError(f"The reader '{self.name}' implements neither read nor ingest.")
+
+    def ingest(self, home: Home, location: Any, **options: Any) -> IngestedDictionary | IngestedVectors:
+        """Fetch the location if it is a URL, read it, and add it in one transaction unless it is there already."""
+        from udict.api.ingest import ingest_lexicon, local_copy
+
+        name = options.pop("name", None) or self.name
+        return ingest_lexicon(home, self.read(local_copy(home, location), **options), name=name)
