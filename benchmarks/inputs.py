@@ -14,7 +14,7 @@ from udict.operations import spans
 from udict.operations.optimisers import Optimiser, Parameter
 from udict.readers.pairs import read_pairs
 from udict.training import Plan
-from udict.writers.vectors import write_text
+from udict.writers.vectors import write_vectors
 
 DEFAULT_DATA = Path(os.environ.get("UDICT_BENCH_DATA", Path(__file__).parents[2] / "shared" / "data"))
 WIDTH = 300
@@ -42,8 +42,7 @@ def made_up_words(language, words):
 
 def write_made_up(path, language, words):
     names, matrix = made_up_words(language, words), made_up_matrix(language, words).round(4)
-    with path.open("wb") as stream:
-        write_text(stream, ((names[span], matrix[span]) for span in spans(words, 2000)), words, WIDTH)
+    write_vectors(path, ((names[span], matrix[span]) for span in spans(words, 2000)), words, WIDTH)
     return names
 
 

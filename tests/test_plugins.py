@@ -187,7 +187,8 @@ BROKEN = {
     """,
     "exits.py": "raise SystemExit(3)",
     "others.py": "import udict\nclass Old(udict.Backend): pass\n"
-    "class NoDevice(udict.Backend):\n contract = 1\n to_host = None\n def __init__(self, device): raise OSError('no driver')",
+    "class NoDevice(udict.Backend):\n contract = 1\n to_host = None\n"
+    " def __init__(self, device): raise OSError('no driver')",
 }
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from udict.operations import unit
 from udict.retrieval import csls
-from udict_numpy import search
+from udict_numpy import search, table
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -73,3 +73,17 @@ def test_csls_needs_few_exact_terms(backend, monkeypatch):
     _, rows, hubness = fast_csls(backend, source[:30], source, target, 1)
     np.testing.assert_array_equal(rows, full_sort(brute_csls(source[:30], source, target), 1))
     assert hubness.is_exact().sum() < 100
+
+
+@given(seeds, st.integers(1, 1300), st.integers(80, 1500), st.integers(1, 12), st.booleans())
+def test_the_single_pass_table_equals_brute_force(monkeypatch, seed, sources, targets, k, tied):
+    monkeypatch.setattr(table, "_FIRST_TARGETS", 16)
+    rng, neighbours = np.random.default_rng(seed), 8 if sources >= 8 else 1
+    source, target = (
+        np.round(rng.standard_normal((size, 6), "f") * (1 if tied else 30)) for size in (sources, targets)
+    )
+    expected = source @ target.T - np.sort(target @ source.T, axis=1)[:, -neighbours:].mean(axis=1) / 2
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    scores, rows = table.csls_table(source, target, k, neighbours)
+    np.testing.assert_array_equal(rows, full_sort(expected, k))
+    np.testing.assert_array_equal(scores, np.take_along_axis(expected, rows, 1))

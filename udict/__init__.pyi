@@ -1,9 +1,12 @@
+from .api.compare import compare_runs as compare_runs
 from .api.datasets import create_dataset as create_dataset
 from .api.datasets import dataset_stats as dataset_stats
 from .api.datasets import list_datasets as list_datasets
 from .api.demo import demo as demo
 from .api.evaluate import evaluate as evaluate
+from .api.export import export_model as export_model
 from .api.export import export_vectors as export_vectors
+from .api.export_dictionary import export_dictionary as export_dictionary
 from .api.home import Home as Home
 from .api.info import info as info
 from .api.ingest import ingest_dinu as ingest_dinu
@@ -12,6 +15,7 @@ from .api.ingest import ingest_pairs as ingest_pairs
 from .api.ingest_panlex import ingest_panlex as ingest_panlex
 from .api.ingest_vectors import ingest_vectors as ingest_vectors
 from .api.pairs import pairs as pairs
+from .api.report import report as report
 from .api.runs import delete_run as delete_run
 from .api.runs import list_runs as list_runs
 from .api.runs import load_run as load_run
@@ -21,6 +25,10 @@ from .api.sweep import sweep as sweep
 from .api.train import resume as resume
 from .api.train import train as train
 from .api.translate import translate as translate
+from .api.upkeep import check as check
+from .api.upkeep import remove_dataset as remove_dataset
+from .api.upkeep import remove_dictionary as remove_dictionary
+from .api.upkeep import remove_vectors as remove_vectors
 from .backend import Backend as Backend
 from .backend import get_backend as get_backend
 from .backend import list_backends as list_backends
@@ -37,6 +45,8 @@ from .readers.lexicon import Meaning as Meaning
 from .readers.lexicon import Source as Source
 from .reporting import Reporter as Reporter
 from .settings import setting as setting
+from .standalone import fit as fit
+from .standalone import load as load
 from .vectors import Vectors as Vectors
 
 __version__: str

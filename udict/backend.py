@@ -74,6 +74,11 @@ class Backend(ABC):
         """
         return generic.top_k(self, queries, keys, k, bias)
 
+    def csls_table(self, source: Array, target: Array, k: int, neighbours: int) -> tuple[Floats, Rows]:
+        """`top_k` of every source row, less half of each target's mean product with its best `neighbours`."""
+        hubness = self.top_k(target, source, neighbours)[0].mean(axis=1)
+        return self.top_k(source, target, k, self.to_device(-hubness / 2))
+
     def row_products(self, queries: Array, keys: Array, rows: Rows) -> Floats:
         """queries[i] · keys[rows[i, j]], on the host. rows: (n, c), on the host."""
         return generic.row_products(self, queries, keys, rows)

@@ -1,18 +1,31 @@
 """Scoring a model on test pairs. No dictionary is read to answer a query."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from udict.errors import UdictError
 from udict.languages import LanguagePair
 from udict.model import Model
-from udict.vectors import MISSING, Rows, Vectors
+from udict.vectors import MISSING, Rows, Vectors, fold
 
 DEFAULT_KS = (1, 5, 10)
+_FREQUENCY_BINS = {"1-5k": 5000, "5-20k": 20_000, "20-50k": 50_000, "50-100k": 100_000, "100k+": np.inf}  # Dinu's
+_RESAMPLES = 10_000
+_SHOWN = 10  # predictions that are kept of each query
 Tests = dict[LanguagePair, list[tuple[str, str]]]
+
+
+class Answer(NamedTuple):
+    word: str
+    frequency_rank: int  # from 1
+    rank: int | None  # of the first right translation, if it is among the largest k
+    expected: list[str]  # those that have vectors
+    predicted: list[str]
 
 
 @dataclass(frozen=True)
@@ -22,15 +35,72 @@ class Score:
     source: str
     target: str
     retrieval: str
-    queries: int
-    coverage: float  # queries, as a share of the distinct source words in the test
-    precision: dict[int, float]  # by k: the share of queries with any listed translation among the best k
-    mrr: float  # mean reciprocal rank, cut off at the largest k
+    ks: Sequence[int]
+    test_words: int  # distinct source words, with vectors or without
     trained_queries: int  # queries that were words of this language pair's training pairs
+    answers: list[Answer] = field(repr=False)
+
+    @property
+    def queries(self) -> int:
+        return len(self.answers)
+
+    @property
+    def coverage(self) -> float:
+        return self.queries / self.test_words
+
+    @property
+    def precision(self) -> dict[int, float]:
+        """By k: the share of queries with any listed translation among the best k."""
+        return {k: float(np.mean(self._ranks <= k)) for k in self.ks}
+
+    @property
+    def mrr(self) -> float:
+        """The mean reciprocal rank, cut off at the largest k."""
+        return float(np.mean(1 / self._ranks))
+
+    def interval(self, k: int) -> tuple[float, float]:
+        return bootstrap(self._ranks <= k)
+
+    def of_all_words(self) -> dict[str, Any]:
+        """P@k where a test word without vectors counts as wrong."""
+        return self._part(np.append(self._ranks, [np.inf] * (self.test_words - self.queries)))
+
+    def without_identical(self) -> dict[str, Any]:
+        """P@k of the queries that are not their own translation."""
+        return self._part(self._ranks[[fold(a.word) not in map(fold, a.expected) for a in self.answers]])
+
+    def by_frequency(self) -> list[dict[str, Any]]:
+        bins = np.searchsorted(list(_FREQUENCY_BINS.values()), [answer.frequency_rank for answer in self.answers])
+        return [{"ranks": list(_FREQUENCY_BINS)[n]} | self._part(self._ranks[bins == n]) for n in np.unique(bins)]
 
     def as_json(self) -> dict[str, Any]:
-        fields = {name: value for name, value in vars(self).items() if name != "precision"}
-        return fields | {f"p{k}": share for k, share in self.precision.items()}
+        head = {name: getattr(self, name) for name in ("source", "target", "retrieval", "queries", "coverage")}
+        return (
+            head
+            | self._part(self._ranks)
+            | {
+                "mrr": self.mrr,
+                "trained_queries": self.trained_queries,
+                "intervals": {f"p{k}": self.interval(k) for k in self.ks},
+                "all_words": self.of_all_words(),
+                "without_identical": self.without_identical(),
+                "by_frequency": self.by_frequency(),
+            }
+        )
+
+    @cached_property
+    def _ranks(self) -> np.ndarray:
+        return np.array([answer.rank or np.inf for answer in self.answers])
+
+    def _part(self, ranks: np.ndarray) -> dict[str, Any]:
+        return {"queries": len(ranks)} | {f"p{k}": float(np.mean(ranks <= k)) if len(ranks) else None for k in self.ks}
+
+
+def bootstrap(values: np.ndarray) -> tuple[float, float]:
+    """A 95% interval for the mean. Drawing how often each distinct value comes up is the same as resampling."""
+    distinct, counts = np.unique(values, return_counts=True)
+    means = np.random.default_rng(0).multinomial(len(values), counts / len(values), _RESAMPLES) @ distinct / len(values)
+    return float(np.quantile(means, 0.025)), float(np.quantile(means, 0.975))
 
 
 def score(
@@ -57,16 +127,20 @@ def score(
     _, found = direction.search(queries, max(ks), rule, scored=False)
     ranks = gold_ranks(queries, found, left[covered], right[covered])
     distinct = len({word if row == MISSING else row for word, row in zip(words, left.tolist(), strict=True)})
-    return Score(
-        source,
-        target,
-        rule,
-        queries=len(queries),
-        coverage=len(queries) / distinct,
-        precision={k: float(np.mean(ranks <= k)) for k in sorted(ks)},
-        mrr=float(np.mean(1 / ranks)),
-        trained_queries=int(np.isin(queries, model.trained_pairs(source, target)[:, 0]).sum()),
-    )
+    trained = int(np.isin(queries, model.trained_pairs(source, target)[:, 0]).sum())
+    names, translations, expected = model.vectors[source].words, model.vectors[target].words, defaultdict(set)
+    for query, answer in zip(left[covered].tolist(), right[covered].tolist(), strict=True):
+        expected[query].add(answer)
+    answers = [
+        Answer(
+            names[query],
+            query + 1,
+            None if np.isinf(rank) else int(rank),
+            *([translations[row] for row in rows] for rows in (sorted(expected[query]), best)),
+        )
+        for query, rank, best in zip(queries.tolist(), ranks.tolist(), found[:, :_SHOWN].tolist(), strict=True)
+    ]
+    return Score(source, target, rule, sorted(set(ks)), distinct, trained, answers)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,16 @@
 """A trained model: a normalisation and a map for each language, and the vectors that they apply to."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from udict.backend import Backend, get_backend
 from udict.cache import ArrayCache
-from udict.errors import UdictError, unknown
+from udict.errors import UdictError, excerpt, unknown
 from udict.languages import LanguagePair, language
 from udict.operations import Array, unit
 from udict.retrieval.direction import RULES, Direction
@@ -17,6 +18,8 @@ from udict.retrieval.ranker import Ranker
 from udict.space import Normaliser, Space
 from udict.vectors import MISSING, Floats, Rows, Vectors
 
+_SAMPLE_WORDS = 16
+_SAME_VECTOR = 0.999  # in cosine, which leaves room for the rounding of a text file
 _HELD_BYTES = 2**29  # of vocabularies in the shared space, beyond the last two
 
 
@@ -35,6 +38,7 @@ class Model:
     provenance: dict[str, Any] = field(default_factory=dict)
     training_pairs: dict[LanguagePair, Rows] = field(default_factory=dict)  # (pairs, 2) rows of the two languages
     ranker: Ranker | None = None
+    samples: dict[str, Vectors] = field(default_factory=dict)  # see `sample`
     backend_choice: str | Backend = "numpy"
     cache: ArrayCache | None = None
     _held: dict[tuple[str, int], Array] = field(default_factory=dict, init=False, repr=False)
@@ -67,29 +71,103 @@ class Model:
         return name
 
     def transform(self, vectors: Any, lang: str) -> Floats:
-        """Map one vector, or rows of them, from a language's original space into the shared one, at length 1."""
-        lang, rows = self.language(lang), np.asarray(vectors, np.float32)
+        """Map one vector, or rows of them, from a language's original space into the shared one.
+
+        Results have length 1. In a model with a fixed language, that language's vectors come back unchanged, and
+        the others' have their mean length. Vectors that come with their words, as in `fit`, are checked first.
+        """
+        lang = self.language(lang)
+        if isinstance(vectors, Vectors) or hasattr(vectors, "index_to_key"):
+            self.check_vectors(Vectors.of(vectors), lang, strictly=False)
+            vectors = vectors.matrix if isinstance(vectors, Vectors) else vectors.vectors
+        rows, fixed = np.asarray(vectors, np.float32), self.provenance.get("fixed", {})
         if rows.ndim not in (1, 2) or rows.shape[-1] != len(self.maps[lang]):
             raise UdictError(f"Vectors of {lang} have width {len(self.maps[lang])}, but these have shape {rows.shape}.")
-        shared = self.backend.to_host(self._project(lang, np.atleast_2d(rows)))
+        if fixed.get("language") == lang:
+            return rows.copy()
+        shared = self.backend.to_host(self.project(lang, np.atleast_2d(rows))) * fixed.get("length", 1)
         return shared if rows.ndim == 2 else shared[0]
 
     def translate(
-        self, words: Iterable[str], source: str, target: str, k: int = 5, *, retrieval: str | None = None
+        self,
+        words: Iterable[str],
+        source: str,
+        target: str,
+        k: int = 5,
+        *,
+        retrieval: str | None = None,
+        subwords: bool = True,
     ) -> list[list[Candidate]]:
-        """The k best translations of each word, best first. A word without a vector has none."""
+        """The k best translations of each word, best first.
+
+        A word outside the vocabulary has none, unless the vectors came from a fastText model with `subwords`.
+        """
         if k < 1:
             raise UdictError(f"k is the number of translations, so it must be at least 1, not {k}.")
-        direction = self.direction(source, target)
-        rows = self.vectors[direction.source].find([words] if isinstance(words, str) else words)
+        direction, words = self.direction(source, target), [words] if isinstance(words, str) else list(words)
+        vectors, names = self.vectors[direction.source], self.vectors[direction.target].words
+
+        def answers(asking: Direction, rows: Rows) -> Iterator[list[Candidate]]:
+            scores, found = asking.search(rows, k, self.rule(retrieval))
+            for columns in zip(found.tolist(), scores.tolist(), strict=True):
+                yield [Candidate(names[best], score) for best, score in zip(*columns, strict=True)]
+
+        rows = vectors.find(words)
         known = np.unique(rows[rows != MISSING])
-        scores, found = direction.search(known, k, self.rule(retrieval))
-        names = self.vectors[direction.target].words
-        answers = {
-            row: [Candidate(names[best], score) for best, score in zip(*columns, strict=True)]
-            for row, *columns in zip(known.tolist(), found.tolist(), scores.tolist(), strict=True)
+        by_row, by_word = dict(zip(known.tolist(), answers(direction, known), strict=True)), {}
+        if subwords and vectors.subwords:
+            pieced = {
+                word: vectors.subwords.vector(word) for word, row in zip(words, rows, strict=True) if row == MISSING
+            }
+            if pieced := {word: vector for word, vector in pieced.items() if vector.any()}:
+                outside = direction.asking(Vectors(list(pieced), np.stack(list(pieced.values()))))
+                by_word = dict(zip(pieced, answers(outside, np.arange(len(pieced))), strict=True))
+        return [list(by_row.get(row) or by_word.get(word, [])) for word, row in zip(words, rows.tolist(), strict=True)]
+
+    def neighbours(self, word: str, source: str | None = None, k: int = 10) -> dict[str, list[Candidate]]:
+        """The k nearest words of every language, by cosine. By default `source` is where the word is commonest."""
+        rows = {
+            lang: int(self.vectors[lang].find([word])[0]) for lang in ([self.language(source)] if source else self.maps)
         }
-        return [list(answers.get(row, ())) for row in rows.tolist()]
+        source = min(rows, key=lambda lang: (rows[lang] == MISSING, rows[lang]))
+        found = {lang: self.translate(word, source, lang, k + 1, retrieval="nn")[0] for lang in self.maps}
+        if not found[source]:
+            near = ", ".join(self.vectors[source].near_spellings(word))
+            raise UdictError(
+                f"{excerpt(word)} has no vector in {', '.join(rows)}{f'; did you mean {near}?' if near else '.'}"
+            )
+        itself = self.vectors[source].words[rows[source]] if rows[source] != MISSING else None
+        return {
+            lang: [near for near in own if (lang, near.word) != (source, itself)][:k] for lang, own in found.items()
+        }
+
+    def save(self, folder: str | Path, *, maps_only: bool = False) -> None:
+        """Write a folder that `udict.load` opens. With `maps_only` it has no words and vectors."""
+        from udict.standalone import save
+
+        save(self, folder, maps_only=maps_only)
+
+    def sample(self, lang: str) -> Vectors:
+        """A few of the vectors that a language was trained on, with the checksum of them all."""
+        if lang not in self.samples:
+            vectors = self.vectors[lang]
+            rows = np.unique(np.geomspace(1, len(vectors), _SAMPLE_WORDS).astype(int) - 1)
+            self.samples[lang] = Vectors([vectors.words[row] for row in rows], vectors.matrix[rows])
+            self.samples[lang].checksum = vectors.checksum
+        return self.samples[lang]
+
+    def check_vectors(self, vectors: Vectors, lang: str, *, strictly: bool = True) -> None:
+        """Refuse vectors of another space than training's. Unless `strictly`, those with no word to compare pass."""
+        sample = self.sample(lang)
+        rows = vectors.find(sample.words, fold_case=False)
+        common = rows != MISSING
+        if vectors.width == sample.width and (common.any() or not strictly):
+            cosines = np.vecdot(unit(np, vectors.matrix[rows[common]]), unit(np, sample.matrix[common]))
+            if (cosines > _SAME_VECTOR).all():
+                return
+        raise UdictError(
+            f"These vectors of {lang} differ from those that the model was trained on; its map does not fit them."
+        )
 
     def rule(self, retrieval: str | None) -> str:
         """The rule that answers a request for `retrieval`: without a ranker, `ranked` is `csls`."""
@@ -131,12 +209,13 @@ class Model:
 
     def shared_rows(self, lang: str, rows: Rows | slice) -> Array:
         """Some of a language's words in the shared space, on the device."""
-        return self._project(lang, self.vectors[lang].matrix[rows])
+        return self.project(lang, self.vectors[lang].matrix[rows])
 
     def cached(self, key: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
         return self.cache.get(key, compute) if self.cache else compute()
 
-    def _project(self, lang: str, rows: Floats) -> Array:
+    def project(self, lang: str, rows: Floats) -> Array:
+        """Host rows of a language's original space, in the shared space at length 1 and on the device."""
         backend = self.backend
         normalised = self.normalisers[lang].apply(backend, backend.to_device(rows))
         return unit(backend.xp, normalised @ backend.to_device(self.maps[lang]))

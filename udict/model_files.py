@@ -30,8 +30,13 @@ def serialise(model: Model, extra_arrays: Mapping[str, np.ndarray] | None = None
     """The content of each of `FILES`."""
     description = {
         "format": FORMAT,
+        "case": "exact, then folded",  # how a word finds its vector; see `Vectors.find`
         "languages": {
-            lang: {"normalise": model.normalisers[lang].recipe, "vectors": model.vectors[lang].checksum}
+            lang: {
+                "normalise": model.normalisers[lang].recipe,
+                "vectors": model.sample(lang).checksum,
+                "sample": model.sample(lang).words,
+            }
             for lang in model.languages
         },
         "provenance": model.provenance,
@@ -39,6 +44,7 @@ def serialise(model: Model, extra_arrays: Mapping[str, np.ndarray] | None = None
     arrays: dict[str, Any] = dict(extra_arrays or {})
     for lang in model.languages:
         arrays[f"map {lang}"], arrays[f"mean {lang}"] = model.maps[lang], model.normalisers[lang].mean
+        arrays[f"sample {lang}"] = model.sample(lang).matrix
     for (first, second), rows in model.training_pairs.items():
         arrays[f"pairs {first} {second}"] = rows.astype(np.int32)
     arrays |= model.ranker.arrays() if model.ranker else {}
@@ -47,8 +53,8 @@ def serialise(model: Model, extra_arrays: Mapping[str, np.ndarray] | None = None
     return dict(zip(FILES, (json.dumps(description, indent=1).encode(), archive.getvalue()), strict=True))
 
 
-def read_arrays(folder: Path) -> dict[str, np.ndarray]:
-    with np.load(folder / "arrays.npz") as archive:
+def read_arrays(folder: Path, name: str = "arrays.npz") -> dict[str, np.ndarray]:
+    with np.load(folder / Path(name).name) as archive:
         return dict(archive)
 
 
@@ -58,7 +64,10 @@ def read_model(folder: Path, open_vectors: Callable[[str, str], Vectors]) -> Mod
         description = json.loads((folder / "model.json").read_bytes())
         if description["format"] > FORMAT:
             raise UdictError(f"The model in {folder} was written by a newer udict; upgrade udict to open it.")
-        arrays, languages = read_arrays(folder), description["languages"]
+        arrays, languages = read_arrays(folder, description.get("arrays", FILES[1])), description["languages"]
+        samples = {lang: Vectors(entry["sample"], arrays[f"sample {lang}"]) for lang, entry in languages.items()}
+        for lang, sample in samples.items():
+            sample.checksum = languages[lang]["vectors"]
         pairs = {tuple(key.split()[1:]): rows for key, rows in arrays.items() if key.startswith("pairs ")}
         return Model(
             maps={lang: arrays[f"map {lang}"] for lang in languages},
@@ -66,10 +75,11 @@ def read_model(folder: Path, open_vectors: Callable[[str, str], Vectors]) -> Mod
             vectors=_OnDemand({lang: entry["vectors"] for lang, entry in languages.items()}, open_vectors),
             provenance=description["provenance"],
             training_pairs={(first, second): rows for (first, second), rows in pairs.items()},
+            samples=samples,
             ranker=Ranker.from_arrays(arrays),
         )
     except (FileNotFoundError, NotADirectoryError):
-        raise UdictError(f"There is no model in {folder}: it needs {' and '.join(FILES)}.") from None
+        raise UdictError(f"There is no model in {folder}: it needs model.json and the arrays that it names.") from None
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise UdictError(f"The model in {folder} is damaged ({error!r}); train or export it again.") from None
 

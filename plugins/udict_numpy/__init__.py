@@ -3,9 +3,10 @@
 import numpy as np
 
 from udict.backend import Backend
+from udict.operations.optimisers import Optimiser, Parameter
 from udict.parallel import cores
 from udict.vectors import Floats, Rows
-from udict_numpy import search
+from udict_numpy import search, steps, table
 
 
 class NumpyBackend(Backend):
@@ -20,3 +21,10 @@ class NumpyBackend(Backend):
 
     def top_k(self, queries: Floats, keys: Floats, k: int, bias: Floats | None = None) -> tuple[Floats, Rows]:
         return search.top_k(queries, keys, k, bias)
+
+    def csls_table(self, source: Floats, target: Floats, k: int, neighbours: int) -> tuple[Floats, Rows]:
+        search_all = table.csls_table if table.pays(len(source), len(target), k) else super().csls_table
+        return search_all(source, target, k, neighbours)
+
+    def update(self, parameter: Parameter, gradient: Floats, optimiser: Optimiser) -> Parameter:
+        return steps.update(parameter, gradient, optimiser)

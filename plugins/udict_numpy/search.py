@@ -17,6 +17,7 @@ from udict.vectors import Floats, Rows
 
 _TILE = 2**18  # scores: 1 MiB
 _QUERY_BITS, _KEY_BITS = 9, 23  # with 32 for the score, a candidate fits in 64 bits
+MOST_QUERIES, MOST_KEYS = 2**_QUERY_BITS, 2**_KEY_BITS
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -25,23 +26,30 @@ def top_k(queries: Floats, keys: Floats, k: int, bias: Floats | None) -> tuple[F
     count = len(queries)
     # Too few queries to occupy every core are searched in parts of the keys instead.
     rounds = max(-(-count // (cores() << _QUERY_BITS)), 1)
-    query_blocks = list(spans(count, -(-count // (rounds * cores())) if count >= 128 * cores() else 2**_QUERY_BITS))
+    query_blocks = list(spans(count, -(-count // (rounds * cores())) if count >= 128 * cores() else MOST_QUERIES))
     parts = 1 if len(query_blocks) >= cores() or len(keys) < 64 * k + 4096 else cores()
-    key_parts = list(spans(len(keys), min(-(-len(keys) // parts), 2**_KEY_BITS)))
+    key_parts = list(spans(len(keys), min(-(-len(keys) // parts), MOST_KEYS)))
 
     def search(task: tuple[slice, slice]) -> tuple[Floats, Rows]:
         block, part = task
-        scores, rows = _search(queries[block], keys[part], k, None if bias is None else bias[part])
+        scores, rows = search_block(queries[block], keys[part], k, None if bias is None else bias[part])
         return scores, rows + part.start
 
     best, rows = np.empty((count, k), np.float32), np.empty((count, k), np.int64)
     found = on_all_cores(search, [(block, part) for block in query_blocks for part in key_parts])
     for block in query_blocks:
-        scores, candidates = map(np.hstack, zip(*(next(found) for _ in key_parts), strict=True))
-        order = np.argsort(-scores, axis=1, kind="stable")[:, :k]
-        best[block], rows[block] = np.take_along_axis(scores, order, 1), np.take_along_axis(candidates, order, 1)
+        best[block], rows[block] = merged([next(found) for _ in key_parts], k)
     found.close()
     return best, rows
+
+
+def merged(parts: list[tuple[Floats, Rows]], k: int) -> tuple[Floats, Rows]:
+    """The best k of several results, which come in the order of their keys."""
+    if len(parts) == 1:
+        return parts[0]
+    scores, rows = map(np.hstack, zip(*parts, strict=True))
+    order = np.argsort(-scores, axis=1, kind="stable")[:, :k]
+    return np.take_along_axis(scores, order, 1), np.take_along_axis(rows, order, 1)
 
 
 def on_all_cores(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Generator[Result, None, None]:
@@ -55,7 +63,7 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _search(queries: Floats, keys: Floats, k: int, bias: Floats | None) -> tuple[Floats, Rows]:
+def search_block(queries: Floats, keys: Floats, k: int, bias: Floats | None) -> tuple[Floats, Rows]:
     leaders = Leaders(len(queries), min(k, len(keys)))
     buffer = np.empty(max(_TILE, 4 * k * len(queries)), np.float32)
     for tile in spans(len(keys), len(buffer) // len(queries)):
@@ -79,11 +87,12 @@ class Leaders:
         self._starts = np.arange(queries, dtype=np.uint64) << np.uint64(32 + _KEY_BITS)
         self._held: list[np.ndarray] = []
         self._fresh = 0
-        self.threshold: Floats | None = None  # (queries, 1)
+        self.threshold: Floats  # (queries, 1): the k-th best score, as of the last sort
+        self.mean: Floats  # and the mean of the best k
 
     def offer(self, scores: Floats, first_key: int) -> None:
         """Consider a tile (queries, keys). Keys must come in rising order, and the first tile must have k."""
-        if self.threshold is None:
+        if not self._held:
             hits = np.flatnonzero(scores >= np.partition(scores, -self._k, axis=1)[:, -self._k, None])
         else:
             hits = np.flatnonzero(scores > self.threshold)
@@ -94,12 +103,13 @@ class Leaders:
         ranks = _turn((scores + np.float32(0)).view(np.uint32)).astype(np.uint64)  # adding 0 makes -0 equal to 0
         self._held.append(self._starts[queries] | ranks << np.uint64(_KEY_BITS) | keys.astype(np.uint64))
         self._fresh += len(scores)
-        if self.threshold is None or 2 * self._fresh > self._k * len(self._starts):
-            self.threshold = _scores(self._settle()[:, -1:])
+        if len(self._held) == 1 or 2 * self._fresh > self._k * len(self._starts):
+            best = _scores(self._settle())
+            self.threshold, self.mean = best[:, -1:].copy(), best.mean(axis=1, keepdims=True)
 
     def result(self) -> tuple[Floats, Rows]:
         leaders = self._settle()
-        return _scores(leaders), (leaders & np.uint64(2**_KEY_BITS - 1)).astype(np.int64)
+        return _scores(leaders), (leaders & np.uint64(MOST_KEYS - 1)).astype(np.int64)
 
     def _settle(self) -> np.ndarray:
         ranked = np.sort(np.concatenate(self._held))

@@ -18,8 +18,8 @@ from udict.datasets.statistics import statistics
 from udict.errors import UdictError, unknown
 from udict.languages import LanguagePair, languages
 from udict.readers.streams import only_member
-from udict.readers.tables import read_lines
 from udict.readers.vectors import read_batches
+from udict.readers.word_lists import read_words
 from udict.vectors import fold
 from udict_db import datasets, dictionaries
 from udict_db.vectors import VectorSet
@@ -67,7 +67,7 @@ def create_dataset(
         raise UdictError(
             f"Frequency is read from the order of the vectors; run `udict ingest vectors --lang {bare[0]}`."
         )
-    words = {fold(line.strip()) for line in read_lines(only_member(Path(exclude), "words"))} if exclude else set()
+    words = set(map(fold, read_words(Path(exclude)))) if exclude else set()
     excluded = {lang: set(words) for lang in codes}
     for other in as_list(exclude_trained):
         for (lang, _), parts in read_dataset(home, other, links).items():

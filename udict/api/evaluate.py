@@ -16,10 +16,15 @@ from udict.languages import LanguagePair, language_pair
 from udict.model import Model
 from udict.readers.pairs import read_pairs
 from udict.training import Plan
+from udict.writers.tables import write_table
 from udict_db.runs import Run
 
 _MANY_DIRECTIONS = 12  # below this, one process on all cores is as fast as several
 DIRECTIONS = {"forward": slice(1), "backward": slice(1, 2), "both": slice(2)}
+
+
+class NoTest(UdictError):
+    """The store has nothing to score a run on."""
 
 
 def evaluate(
@@ -36,19 +41,32 @@ def evaluate(
     ks: Sequence[int] = DEFAULT_KS,
     backend: str | Backend = "auto",
     encoding: str | None = None,
+    per_word: str | Path | None = None,
+    own_dataset: bool = True,
     workers: int | None = 1,
     scheduler: str | None = None,
 ) -> list[Score]:
     """Score a run, by default the latest, on the file `test`, a `split` of `dataset`, or the test splits of `dicts`.
 
-    With none of them, it is scored on its own data set, or else on the test splits of all dictionaries.
+    With none of them, it is scored on its `own_dataset`, or else on the test splits of all dictionaries.
+    Each query's result is written to the file `per_word`.
     Directions go to a Dask `scheduler`, or to `workers` local processes; None means one a core where they are many.
     """
     model = load_run(home, run, backend=backend, cache=False)
     rule = model.rule(retrieval)
     if retrieval and rule != retrieval:
         home.reporter.say(f"The run {model.provenance['run']} has no ranker, so it answers by {rule}")
-    tests = tests_for(home, model, dicts=dicts, dataset=dataset, split=split, test=test, langs=langs, encoding=encoding)
+    tests = tests_for(
+        home,
+        model,
+        dicts=dicts,
+        dataset=dataset,
+        split=split,
+        test=test,
+        langs=langs,
+        encoding=encoding,
+        own_dataset=own_dataset,
+    )
     tests = directed(tests, direction)
     if workers is None and not scheduler and (len(tests) <= _MANY_DIRECTIONS or model.backend.accelerated):
         workers = 1
@@ -62,6 +80,22 @@ def evaluate(
         for _, results in as_finished(executor, score_tile, work):
             scores |= {(result.source, result.target): result for result in results}
             advance(len(results))
+    if per_word:
+        rows = (
+            (*link, a.word, a.frequency_rank, a.rank, " | ".join(a.expected), " | ".join(a.predicted))
+            for link in tests
+            for a in scores[link].answers
+        )
+        columns = {
+            "source": str,
+            "target": str,
+            "word": str,
+            "frequency_rank": int,
+            "rank": int,
+            "expected": str,
+            "predicted": str,
+        }
+        write_table(Path(per_word), columns, rows)
     return [scores[link] for link in tests]
 
 
@@ -75,6 +109,7 @@ def tests_for(
     test: str | Path | None = None,
     langs: Names | None = None,
     encoding: str | None = None,
+    own_dataset: bool = True,
 ) -> Tests:
     """The test pairs by language pair, forward direction first."""
     languages, facts = list(trained.vectors), trained.provenance if isinstance(trained, Model) else trained.origins
@@ -91,7 +126,7 @@ def tests_for(
         return {link: file.pairs}
 
     lists: list[tuple[LanguagePair, list[tuple[str, str]]]]
-    if dataset := dataset or (None if dicts else facts.get("dataset")):
+    if dataset := dataset or (facts.get("dataset") if own_dataset and not dicts else None):
         lists = [
             (own, [pair[:2] for pair in parts.get(split, ())]) for own, parts in read_dataset(home, dataset).items()
         ]
@@ -110,7 +145,7 @@ def tests_for(
             turn = (a, b) != link if langs else (b, a) in tests
             tests.setdefault((b, a) if turn else (a, b), []).extend(turned(pairs) if turn else pairs)
     if not tests:
-        raise UdictError(
+        raise NoTest(
             f"No {split} split has two of the languages {', '.join(link if langs else languages)}; "
             "give a file with --test FILE --langs A,B, or add one with `udict ingest pairs --split test`."
         )

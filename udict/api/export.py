@@ -1,28 +1,69 @@
-"""Writing a run's results to files."""
+"""Writing a run's vectors, or the run as a model that needs no home."""
 
 from pathlib import Path
 
+import numpy as np
+
 from udict.api.home import Home
 from udict.api.runs import load_run
-from udict.files import new_file
+from udict.model import Model
 from udict.operations import spans
-from udict.writers import vectors as writers
+from udict.vectors import MISSING, Floats, Rows
+from udict.writers.vectors import Batches, write_vectors
 from udict_db.runs import Run
 
 _BATCH_NUMBERS = 2**19
 
 
-def export_vectors(home: Home, run: str | Run | None = None, *, lang: str, output: str | Path) -> int:
-    """Write a language's words in the shared space, at length 1. Returns their number."""
+def export_vectors(
+    home: Home,
+    run: str | Run | None = None,
+    *,
+    lang: str,
+    output: str | Path,
+    format: str | None = None,
+    limit: int | None = None,
+    clusters: bool = False,
+) -> list[Path]:
+    """Write a language's `limit` commonest words, or all, as `Model.transform` maps them. Returns the files written.
+
+    With `clusters`, a word that belongs to a concept of the global dictionary gets the mean vector of its members.
+    """
     model = load_run(home, run, cache=False)
     lang = model.language(lang)
     vectors, width = model.vectors[lang], model.maps[lang].shape[1]
-    with new_file(Path(output)) as stream, home.reporter.task(f"Writing {output}", len(vectors)) as advance:
+    count = min(limit or len(vectors), len(vectors))
+    members, means = _cluster_means(home, model, lang) if clusters else (np.empty(0, int), np.empty((0, width)))
+    with home.reporter.task(f"Writing {output}", count) as advance:
 
-        def batches() -> writers.Batches:
-            for span in spans(len(vectors), _BATCH_NUMBERS // width):
-                yield vectors.words[span], model.transform(vectors.matrix[span], lang)
-                advance(span.stop - span.start)
+        def batches() -> Batches:
+            for span in spans(count, _BATCH_NUMBERS // width):
+                matrix, inside = (
+                    model.transform(vectors.matrix[span], lang),
+                    (span.start <= members) & (members < span.stop),
+                )
+                matrix[members[inside] - span.start] = means[inside]
+                yield vectors.words[span], matrix
+                vectors.release()
+                advance(len(matrix))
 
-        writers.write_text(stream, batches(), len(vectors), width)
-    return len(vectors)
+        return write_vectors(Path(output), batches(), count, width, format)
+
+
+def _cluster_means(home: Home, model: Model, lang: str) -> tuple[Rows, Floats]:
+    from udict.api.export_dictionary import CONCEPT_WORDS, find_concepts
+    from udict.lexicons import Choice
+
+    found = [
+        cluster for cluster in find_concepts(home, model, model.languages, Choice(), CONCEPT_WORDS) if lang in cluster
+    ]
+    rows = {code: vectors.find(cluster.get(code, "") for cluster in found) for code, vectors in model.vectors.items()}
+    sums = sum(
+        model.transform(model.vectors[code].matrix[own], code) * (own != MISSING)[:, None] for code, own in rows.items()
+    )
+    return rows[lang], sums / np.maximum(sum(own != MISSING for own in rows.values()), 1)[:, None]
+
+
+def export_model(home: Home, run: str | Run | None = None, *, output: str | Path, maps_only: bool = False) -> None:
+    """Write a folder that `udict.load` opens. With `maps_only` it has no words and vectors."""
+    load_run(home, run, cache=False).save(output, maps_only=maps_only)

@@ -120,6 +120,7 @@ class Home:
         files = [folder / file for file in (Vectors.FILES if kind == "vectors" else model_files.FILES)]
         if not all(file.is_file() for file in files):
             return "missing"
+        files += [file for file in folder.glob("*.npy") if file not in files]  # subwords
         if not thorough and all(file.stat().st_mtime == _SEAL for file in files):
             return None
         try:

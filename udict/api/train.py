@@ -11,7 +11,7 @@ from udict.api.recording import Recorder
 from udict.api.runs import find_run, list_runs, load_run
 from udict.backend import Backend, get_backend
 from udict.errors import UdictError
-from udict.languages import languages
+from udict.languages import language, languages
 from udict.locks import exclusive
 from udict.methods import DEFAULT_METHOD, get_method
 from udict.model_files import Snapshot
@@ -33,11 +33,15 @@ def train(
     name: str | None = None,
     seed: int = 0,
     init: str | None = None,
+    extend: str | None = None,
+    fix: str | None = None,
     keep_checkpoints: bool = False,
 ) -> Run:
     """Learn one map per language from a data set, from the dictionaries `dicts`, or from all, and store the run.
 
     `via` names pivot languages for two-hop pairs; by default the default method chooses, and () gives none.
+    `extend` names a run that gains the languages `langs`, while its own do not move. With `fix`, that language's
+    original space is the shared one.
     `init` names a run, or a checkpoint RUN@EPOCH, to start from. If the same call was interrupted, it goes on
     from its last checkpoint.
     """
@@ -55,6 +59,8 @@ def train(
         settings=settings,
         seed=seed,
         init=init,
+        extend=extend,
+        fix=fix,
     )
     plan.origins["keep_checkpoints"] = keep_checkpoints
     return run_plan(home, plan, device, name)
@@ -92,26 +98,37 @@ def make_plan(
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     init: str | None = None,
+    extend: str | None = None,
+    fix: str | None = None,
 ) -> Plan:
-    codes, learner = languages(langs, at_least=2), get_method(method, settings)
+    base = load_run(home, extend, cache=False) if extend else None
+    codes = languages([*(base.languages if base else ()), *languages(langs)], at_least=2)
+    learner, held = get_method(method, settings), dict(base.vectors) if base else {}
     learner.check(codes)
     if dataset and (dicts or via):
         raise UdictError("A data set is used as it is, so --dataset goes with neither --dict nor --via.")
-    if init and not learner.takes_initial:
-        raise UdictError(f"The method {method} does not start from given maps, so it takes no --init; thesis does.")
+    if init and (extend or fix or not learner.takes_initial):
+        raise UdictError(
+            f"The method {method} does not start from given maps, so it takes no --init; thesis does, alone."
+        )
     start = load_run(home, init) if init else None
+    chosen = training_data.VectorChoice(vectors, held, base.provenance["vectors"] if base else {})
     if dataset:
-        data = training_data.from_dataset(home, codes, dataset, vectors)
+        data = training_data.from_dataset(home, codes, dataset, chosen)
     elif learner.needs_pairs:
         pivots = (
             None if via is None and learner.derives_pairs else languages(() if via in (None, "none") else via or ())
         )
-        data = training_data.from_dictionaries(home, codes, as_list(dicts), vectors, pivots)
+        data = training_data.from_dictionaries(home, codes, as_list(dicts), chosen, pivots)
     else:
-        data = training_data.without_pairs(home, codes, vectors)
+        data = training_data.without_pairs(home, codes, chosen)
     pairs = data.pairs if learner.needs_pairs else {}
     if start is None:
-        return Plan(method, learner, data.vectors, pairs, seed, data.validation, None, data.provenance)
+        origins = data.provenance | ({"extends": base.provenance["run"]} if base else {})
+        grown = base and replace(base, vectors=held)
+        return Plan(
+            method, learner, data.vectors, pairs, seed, data.validation, None, origins, grown, fix and language(fix)
+        )
 
     for lang in codes:
         if start.vectors[start.language(lang)].checksum != data.vectors[lang].checksum:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain, combinations
+from itertools import chain, combinations, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -41,12 +41,18 @@ class TrainingData:
     validation: dict[LanguagePair, Pairs] = field(default_factory=dict)
 
 
-def open_vectors(
-    home: Home, languages: Sequence[str], choices: Names | Mapping[str, str]
-) -> tuple[dict[str, Vectors], dict[str, Any]]:
-    """Each language's vectors, downloaded where it has none, and what a run records of them."""
-    chosen = choose_vectors(home, languages, choices)
-    missing = [lang for lang in languages if lang not in chosen]
+@dataclass(frozen=True)
+class VectorChoice:
+    names: Names | Mapping[str, str]  # as `--vectors` gives them
+    held: Mapping[str, Vectors]  # those of a run that is extended, which need not be in any set by now
+    records: Mapping[str, Any]  # and what that run recorded of them
+
+
+def without_pairs(home: Home, languages: Sequence[str], choice: VectorChoice) -> TrainingData:
+    """Each language's vectors, downloaded where it has none."""
+    fresh = [lang for lang in languages if lang not in choice.held]
+    chosen = choose_vectors(home, fresh, choice.names)
+    missing = [lang for lang in fresh if lang not in chosen]
     if missing and home.offline:
         commands = "".join(f"\n  udict ingest vectors --lang {lang}" for lang in missing)
         raise UdictError(
@@ -56,23 +62,20 @@ def open_vectors(
         home.reporter.say(f"{lang} has no vectors; fetching fastText's, {address.size}")
     for lang in missing:
         chosen[lang] = ingest_vectors(home, lang=lang).vector_set
-    record = {lang: {"name": chosen[lang].name, "checksum": chosen[lang].checksum} for lang in languages}
-    return {lang: home.open_vectors(chosen[lang].checksum) for lang in languages}, record
+    records = {
+        **choice.records,
+        **{lang: {"name": chosen[lang].name, "checksum": chosen[lang].checksum} for lang in fresh},
+    }
+    vectors = {lang: choice.held.get(lang) or home.open_vectors(chosen[lang].checksum) for lang in languages}
+    return TrainingData(vectors, {}, {"vectors": records})
 
 
-def without_pairs(home: Home, languages: Sequence[str], vector_choices: Names | Mapping[str, str]) -> TrainingData:
-    vectors, record = open_vectors(home, languages, vector_choices)
-    return TrainingData(vectors, {}, {"vectors": record})
-
-
-def from_dataset(
-    home: Home, languages: Sequence[str], name: str, vector_choices: Names | Mapping[str, str]
-) -> TrainingData:
+def from_dataset(home: Home, languages: Sequence[str], name: str, choice: VectorChoice) -> TrainingData:
     """A data set's pairs, as they are."""
     splits = read_dataset(home, name, list(combinations(languages, 2)))
     linked = [link for link, parts in splits.items() if any(parts.values())]
-    check_connected(languages, linked, f"the data set '{name}' has no such pairs")
-    data = without_pairs(home, languages, vector_choices)
+    check_connected(languages, [*linked, *pairwise(choice.held)], f"the data set '{name}' has no such pairs")
+    data = without_pairs(home, languages, choice)
     for (a, b), parts in splits.items():
         for split, chosen in (("train", data.pairs), ("validation", data.validation)):
             chosen[a, b] = usable_pairs(scored_table(parts[split]), data.vectors[a], data.vectors[b])
@@ -84,7 +87,7 @@ def from_dictionaries(
     home: Home,
     languages: Sequence[str],
     names: Sequence[str],
-    vector_choices: Names | Mapping[str, str],
+    choice: VectorChoice,
     via: Sequence[str] | None,
 ) -> TrainingData:
     """The training pairs of the dictionaries `names`, or of all, with two-hop pairs through the languages `via`.
@@ -99,15 +102,15 @@ def from_dictionaries(
         ids = [dictionary.id for dictionary in chosen]
         joined = cache(lambda a, b: dictionaries.count_links(connection, a, b, ids, 1))
         routes = {(a, b): [x for x in pivots if x not in (a, b) and joined(a, x) and joined(x, b)] for a, b in links}
-        linked = [link for link in links if routes[link] or joined(*link)]
+        linked = [link for link in links if not choice.held.keys() >= set(link) and (routes[link] or joined(*link))]
         files = dictionaries.files(connection, ids)
     # Before the vectors, which may take a long download.
     known = {lang for dictionary in chosen for lang in dictionary.languages}
     for lang in set(via or ()) - known:
         raise UdictError(f"No dictionary here has words of the pivot {lang}{suggest(lang, known)}.")
     hints = (suggest(lang, known - set(languages)) for lang in languages if not any(lang in link for link in linked))
-    check_connected(languages, linked, NO_DICTIONARY + next(filter(None, hints), ""))
-    data = without_pairs(home, languages, vector_choices)
+    check_connected(languages, [*linked, *pairwise(choice.held)], NO_DICTIONARY + next(filter(None, hints), ""))
+    data = without_pairs(home, languages, choice)
 
     withheld = {}
     with home.read() as connection, home.reporter.task("Selecting pairs", len(linked)) as advance:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -11,7 +12,7 @@ from udict.api.runs import load_run
 from udict.errors import UdictError
 from udict.languages import languages
 from udict.model import Candidate, Model
-from udict.vectors import fold
+from udict.vectors import MISSING, fold
 from udict_db import dictionaries
 from udict_db.runs import Run
 
@@ -32,6 +33,9 @@ class Translation:
     attested: list[Attested]
     predicted: list[Candidate]
     k: int
+    retrieval: str  # with `ranked`, a prediction's score is a probability
+    known: bool  # whether the word is in the vocabulary; if not, predictions come from its subwords
+    suggestions: list[str]  # for a word with no answer at all: words that are spelt nearly like it
 
     @property
     def translations(self) -> list[Attested | Candidate]:
@@ -48,7 +52,8 @@ class Translation:
             entry._asdict() | {"kind": "attested" if isinstance(entry, Attested) else "predicted"}
             for entry in self.translations
         ]
-        return {"word": self.word, "source": self.source, "target": self.target, "translations": entries}
+        remarks = {"suggestions": self.suggestions} if not entries else {} if self.known else {"known": False}
+        return {"word": self.word, "source": self.source, "target": self.target, "translations": entries} | remarks
 
 
 def translate(
@@ -73,16 +78,17 @@ def translate(
     ]
     if source in codes:
         raise UdictError(f"{source} is the language of the words, so leave it out of --to.")
-    columns = []
+    vectors, rule, columns = model.vectors[source], model.rule(retrieval), []
+    known, near = (vectors.find(words) != MISSING).tolist(), cache(vectors.near_spellings)
     for target in codes:
-        predicted = model.translate(words, source, target, k, retrieval=retrieval)
-        attested = look_up(home, words, source, target) if lookup else {}
-        columns.append(
-            [
-                Translation(word, source, target, _best(attested.get(word, []), guesses, k), guesses, k)
-                for word, guesses in zip(words, predicted, strict=True)
-            ]
-        )
+        attested, column = look_up(home, words, source, target) if lookup else {}, []
+        for word, in_vocabulary, guesses in zip(
+            words, known, model.translate(words, source, target, k, retrieval=rule), strict=True
+        ):
+            listed = _best(attested.get(word, []), guesses, k)
+            suggestions = [] if listed or guesses else near(word)
+            column.append(Translation(word, source, target, listed, guesses, k, rule, in_vocabulary, suggestions))
+        columns.append(column)
     return [translation for row in zip(*columns, strict=True) for translation in row]
 
 

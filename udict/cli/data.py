@@ -9,6 +9,7 @@ import click
 
 import udict
 from udict.cli import output, root
+from udict.text import plain
 
 score_rule = click.option(
     "--score",
@@ -55,13 +56,13 @@ def info(home: udict.Home, as_json: bool) -> None:
 @score_rule
 @min_score
 @click.option("--split", type=click.Choice(["train", "test"]), help="Default: both.")
-@click.option("--via", default="", metavar="fra,deu", help="Add two-hop pairs through these languages.")
+@root.via
 @root.with_home
 def pairs(home: udict.Home, **options: Any) -> None:
     """Print translation pairs, best first: word, word and score between tabs."""
     # A program reads the words as stored, except for what would break a row.
     blanks = str.maketrans("\t\n\r", "   ")
-    shown = output.plain if sys.stdout.isatty() else lambda word: word if word.isprintable() else word.translate(blanks)
+    shown = plain if sys.stdout.isatty() else lambda word: word if word.isprintable() else word.translate(blanks)
     for batch in udict.pairs(home, **options).to_batches(50_000):
         rows = zip(*(column.to_pylist() for column in batch.columns[:3]), strict=True)
         sys.stdout.write("".join(f"{shown(first)}\t{shown(second)}\t{score:.10g}\n" for first, second, score in rows))

@@ -8,6 +8,7 @@ import click
 
 import udict
 from udict.cli import data, output, root
+from udict.text import percent
 
 COUNT = click.IntRange(0)
 
@@ -125,7 +126,7 @@ def _show_sizes(found: list[dict[str, Any]]) -> None:
                 counts["pairs"],
                 *_by_language(counts["words"]),
                 *(counts[name] for name in counted),
-                *([counts["usable"], output.percent(counts["coverage"])] if "usable" in counts else ["", ""]),
+                *([counts["usable"], percent(counts["coverage"])] if "usable" in counts else ["", ""]),
             ]
             for pair in found
             for split, counts in pair["splits"].items()

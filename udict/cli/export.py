@@ -1,4 +1,4 @@
-"""`udict export`."""
+"""`udict export` and `udict report`."""
 
 from __future__ import annotations
 
@@ -7,19 +7,86 @@ from typing import Any
 import click
 
 import udict
-from udict.cli import root
+from udict.cli import evaluate, root
+
+output_file = click.option(
+    "-o", "--output", required=True, type=root.PATH, metavar="FILE", help="Replaced only once whole."
+)
 
 
 @root.main.group()
 def export() -> None:
-    """Write a run's results to files."""
+    """Write a run's vectors, dictionary or model."""
 
 
 @export.command()
 @click.argument("run", required=False)
 @click.option("--lang", required=True, metavar="eng", help="The language to write.")
-@click.option("-o", "--output", required=True, type=root.PATH, metavar="FILE")
+@output_file
+@click.option(
+    "--format",
+    type=click.Choice(["text", "binary", "npy", "projector"]),
+    help="Default: binary for .bin, npy for .npy, else word2vec text.",
+)
+@click.option("--limit", type=click.IntRange(0), metavar="N", help="Only the commonest words.")
+@click.option("--clusters", is_flag=True, help="Give each concept's words their mean vector.")
 @root.with_home
 def vectors(home: udict.Home, **options: Any) -> None:
     """Write a language's vectors in the shared space."""
-    home.reporter.say(f"Wrote {udict.export_vectors(home, **options):,} vectors to {options['output']}")
+    home.reporter.say(f"Wrote {' and '.join(map(str, udict.export_vectors(home, **options)))}")
+
+
+@export.command()
+@click.argument("run", required=False)
+@root.langs("eng,ita", "Two languages, or more for one row a concept. Default: all.", required=False)
+@output_file
+@click.option(
+    "--format", type=click.Choice(["tsv", "csv", "jsonl", "parquet"]), help="Default: by the file's name, else tsv."
+)
+@click.option("-k", "--k", default=1, type=click.IntRange(1), metavar="N", help="Predictions per word. Default: 1.")
+@click.option(
+    "--min-confidence", default=0.0, type=click.FloatRange(0, 1), metavar="P", help="Leave out less likely predictions."
+)
+@click.option("--mutual", is_flag=True, help="Only predictions whose own best translation is the word.")
+@click.option("--headwords", type=root.PATH, metavar="FILE", help="Only these words, one a line.")
+@click.option(
+    "--limit", type=click.IntRange(0), metavar="N", help="Only the commonest words. Default: all; for concepts, 20000."
+)
+@click.option("--only-new", is_flag=True, help="Only words that no dictionary translates.")
+@click.option("--all-words", is_flag=True, help="Keep numbers and punctuation.")
+@click.option("--no-lookup", is_flag=True, help="Predictions alone.")
+@root.via
+@root.backend
+@root.with_home
+def dictionary(home: udict.Home, no_lookup: bool, **options: Any) -> None:
+    """Write attested and predicted translations, or a global dictionary of concepts."""
+    home.reporter.say(
+        f"Wrote {udict.export_dictionary(home, lookup=not no_lookup, **options):,} rows to {options['output']}"
+    )
+
+
+@export.command()
+@click.argument("run", required=False)
+@click.option(
+    "-o", "--output", required=True, type=root.PATH, metavar="DIR", help="A new folder, or an earlier model's."
+)
+@click.option("--maps-only", is_flag=True, help="Leave out the words and their vectors.")
+@root.with_home
+def model(home: udict.Home, **options: Any) -> None:
+    """Write a folder that `udict.load` opens with no database."""
+    udict.export_model(home, **options)
+    home.reporter.say(f"Wrote {options['output']}")
+
+
+@root.main.command()
+@click.argument("runs", nargs=-1, metavar="[RUN]...")
+@output_file
+@click.option(
+    "--words", default="", metavar="dog,house", help="Words of the first language to draw. Default: a sample."
+)
+@evaluate.test_options
+@root.with_home
+def report(home: udict.Home, words: str, **options: Any) -> None:
+    """Write one HTML page on runs, by default the latest."""
+    udict.report(home, words=[word.strip() for word in words.split(",") if word.strip()], **options)
+    home.reporter.say(f"Wrote {options['output']}")

@@ -9,6 +9,7 @@ import click
 import udict
 from udict.cli import output, root
 from udict.errors import UdictError
+from udict.text import plain
 
 if TYPE_CHECKING:
     from udict.api.ingest import IngestedDictionary
@@ -64,7 +65,7 @@ def _broken(name: str, error: UdictError) -> click.Command:
         raise error
 
     settings = {"ignore_unknown_options": True, "allow_extra_args": True}
-    return click.Command(name, settings, refuse, help=output.plain(error))
+    return click.Command(name, settings, refuse, help=plain(error))
 
 
 def _show_dictionary(result: IngestedDictionary) -> None:

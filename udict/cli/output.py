@@ -1,7 +1,6 @@
 """Results to standard output, progress and messages to standard error. Users' text is never markup."""
 
 import json
-import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,18 +10,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from udict.reporting import Advance, Reporter
+from udict.text import UNPRINTABLE, plain
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-# Control codes, the marks that reverse the direction of text, and bytes that were not UTF-8.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _LOG_SECONDS = 15
-
-
-def plain(text: object, keep: str = "") -> str:
-    """Text that a terminal shows and does not obey."""
-    return _UNPRINTABLE.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], str(text))
 
 
 def line(text: object = "") -> None:
@@ -31,7 +24,7 @@ def line(text: object = "") -> None:
 
 def print_json(value: Any) -> None:
     text = json.dumps(value, ensure_ascii=False, default=str)
-    sys.stdout.write(_UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n")
+    sys.stdout.write(UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n")
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
@@ -52,10 +45,6 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], title: str 
     if title:
         console.print(Text(plain(title), "bold"))
     console.print(drawn)
-
-
-def percent(share: float) -> str:
-    return f"{100 * share:.1f}"
 
 
 class Terminal(Reporter):

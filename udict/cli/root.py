@@ -10,7 +10,8 @@ import click
 
 import udict
 from udict.cli import output
-from udict.errors import UdictError
+from udict.errors import UdictError, excerpt
+from udict.text import plain
 
 PATH = click.Path(path_type=Path)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -25,6 +26,12 @@ vectors = click.option("--vectors", multiple=True, metavar="[LANG=]NAME", help="
 seed = click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Default: 0.")
 workers = click.option("--workers", type=click.IntRange(1), metavar="N", help="Local processes. Default: one a core.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster instead.")
+retrieval = click.option(
+    "--retrieval",
+    type=click.Choice(["ranked", "csls", "nn", "invsoftmax", "invrank"]),
+    help="Default: ranked where the run has a ranker, else csls.",
+)
+via = click.option("--via", default="", metavar="fra,deu", help="Add two-hop pairs through these languages.")
 run_option = click.option("--run", metavar="RUN", help="Default: the latest.")
 
 
@@ -49,10 +56,12 @@ class _Root(click.Group):
             if error.errno == errno.EPIPE:  # click ends quietly when a reader such as `head` has had enough
                 raise
             message = f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}."
+        except UnicodeEncodeError as error:
+            message = f"{excerpt(error.object)} cannot be written as {error.encoding}; rename it, or set PYTHONUTF8=1."
         except MemoryError as error:
             cause = str(error).rstrip(".") or "Out of memory"
             message = f"{cause}; ingest fewer words with --limit, or choose another --backend."
-        raise click.ClickException(output.plain(message, keep="\n"))
+        raise click.ClickException(plain(message, keep="\n"))
 
 
 @click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import udict
-from udict.cli import output, root
+from udict.cli import evaluate, output, root
+from udict.text import cell, percent
 
 if TYPE_CHECKING:
     from udict_db.runs import Run
@@ -50,11 +51,7 @@ def show(home: udict.Home, run: str | None, as_json: bool) -> None:
         metrics = [dict(zip(("epoch", "name", "subject", "value"), row, strict=True)) for row in details.metrics]
         output.print_json(summary | {"metrics": metrics})
         return
-    facts = {
-        key: ", ".join(map(str, value)) if isinstance(value, list) else value
-        for key, value in flattened(summary).items()
-    }
-    output.table(["Key", "Value"], ([key, str(value)] for key, value in facts.items() if value not in (None, "")))
+    output.table(["Key", "Value"], ([key, cell(value)] for key, value in flattened(summary).items() if cell(value)))
     if details.metrics:
         values = {(epoch, f"{name} {subject}".strip()): value for epoch, name, subject, value in details.metrics}
         columns = sorted({column for _, column in values})
@@ -77,6 +74,52 @@ def delete(home: udict.Home, names: tuple[str, ...]) -> None:
     for run in [udict.show_run(home, name).run for name in dict.fromkeys(names)]:
         udict.delete_run(home, run)
         output.line(f"Deleted the run {run.name}")
+
+
+@runs.command()
+@click.argument("first", metavar="RUN")
+@click.argument("others", nargs=-1, required=True, metavar="RUN...")
+@evaluate.test_options
+@root.as_json
+@root.with_home
+def compare(home: udict.Home, first: str, others: tuple[str, ...], as_json: bool, **test: Any) -> None:
+    """Say how runs differ from the first, and whether by more than noise."""
+    found = udict.compare_runs(home, [first, *others], **test)
+    changes = [(run, change) for run, own in zip(found.runs[1:], found.differences, strict=True) for change in own]
+    if as_json:
+        differences = [{"run": run, **vars(change), "significant": change.significant} for run, change in changes]
+        output.print_json({"runs": found.runs, "facts": found.facts, "differences": differences})
+        return
+    output.table(["", *found.runs], ([key, *map(cell, values)] for key, values in found.facts.items()))
+    if changes:
+        output.line()
+        output.table(
+            [
+                "Run",
+                "Direction",
+                ">Queries",
+                f">P@{changes[0][1].k}",
+                f">{first}'s",
+                ">Difference",
+                ">95%",
+                ">p",
+                "Verdict",
+            ],
+            (
+                [
+                    run,
+                    f"{change.source}-{change.target}",
+                    change.queries,
+                    percent(change.second),
+                    percent(change.first),
+                    f"{100 * (change.second - change.first):+.1f}",
+                    " to ".join(map(percent, change.interval)),
+                    f"{change.p_value:.2g}",
+                    "more than noise" if change.significant else "within noise",
+                ]
+                for run, change in changes
+            ),
+        )
 
 
 def _state(run: Run) -> str:

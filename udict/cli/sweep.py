@@ -8,6 +8,7 @@ import click
 
 import udict
 from udict.cli import output, root
+from udict.text import percent
 
 
 @root.main.command()
@@ -47,9 +48,9 @@ def sweep(home: udict.Home, assigned: tuple[str, ...], as_json: bool, **options:
                 row["label"],
                 f"{row['source']}-{row['target']}",
                 row["retrieval"],
-                *(output.percent(row[f"p{k}"]) for k in (1, 5, 10)),
-                *[" / ".join(map(output.percent, row["published"] or ()))] * published,
-                output.percent(row["coverage"]),
+                *(percent(row[f"p{k}"]) for k in (1, 5, 10)),
+                *[" / ".join(map(percent, row["published"] or ()))] * published,
+                percent(row["coverage"]),
                 f"{row['seconds']:.1f}",
                 row["run"],
             ]

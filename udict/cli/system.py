@@ -4,7 +4,7 @@ import click
 
 import udict
 from udict.cli import output, root
-from udict.cli.train import show_scores
+from udict.cli.evaluate import show_scores
 from udict.cli.translate import show_translations
 from udict.errors import UdictError
 

@@ -1,24 +1,15 @@
-"""`udict train` and `udict eval`."""
+"""`udict train` and `udict methods`."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import udict
 from udict.cli import output, root
-
-if TYPE_CHECKING:
-    from udict.evaluation import Score
-
-retrieval = click.option(
-    "--retrieval",
-    type=click.Choice(["ranked", "csls", "nn", "invsoftmax", "invrank"]),
-    help="Default: ranked where the run has a ranker, else csls.",
-)
+from udict.text import percent
 
 
 @root.main.command()
@@ -34,6 +25,8 @@ retrieval = click.option(
 @click.option("--config", type=root.PATH, metavar="FILE.toml", help="The method's settings, one `key = value` a line.")
 @click.option("--set", "assigned", multiple=True, metavar="KEY=VALUE", help="A setting; it overrides --config.")
 @click.option("--init", metavar="RUN[@EPOCH]", help="Start from this run's maps.")
+@click.option("--extend", metavar="RUN", help="Add --langs to this run's languages, which do not move.")
+@click.option("--fix", metavar="eng", help="Make this language's original space the shared one.")
 @click.option("--keep-checkpoints", is_flag=True, help="Keep each checkpoint, to be named as RUN@EPOCH.")
 @click.option("--resume", is_flag=False, flag_value="", metavar="[RUN]", help="Finish an interrupted run.")
 @root.with_home
@@ -64,7 +57,7 @@ def train(
     if scores := facts.get("validation"):
         output.table(
             ["Direction", ">Held-out words", ">Validation P@1", ">P@10"],
-            ([name, s["words"], output.percent(s["p1"]), output.percent(s["p10"])] for name, s in scores.items()),
+            ([name, s["words"], percent(s["p1"]), percent(s["p10"])] for name, s in scores.items()),
         )
     if unaligned := facts.get("unaligned"):
         output.line(f"Not aligned: {', '.join(unaligned)}")
@@ -86,67 +79,3 @@ def methods(name: str | None, as_json: bool) -> None:
         )
     else:
         output.table(["Method", "Summary"], ([entry["name"], entry["summary"]] for entry in found))
-
-
-def test_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The options that say what to score, and how."""
-    for option in reversed(
-        [
-            root.dicts,
-            click.option("--dataset", metavar="NAME", help="Default: the run's own, if it has one."),
-            click.option("--split", type=click.Choice(["test", "validation"]), default="test", help="Of the data set."),
-            click.option("--test", type=root.PATH, metavar="FILE", help="A file of test pairs."),
-            root.langs("eng,ita", "The test file's two columns, or the one language pair to score.", required=False),
-            click.option("--direction", type=click.Choice(["forward", "backward", "both"]), default="both"),
-            retrieval,
-            click.option(
-                "--k", "-k", "ks", default="1,5,10", callback=root.whole_numbers, metavar="1,5,10", help="For P@k."
-            ),
-            root.encoding,
-            root.backend,
-        ]
-    ):
-        command = option(command)
-    return command
-
-
-@root.main.command("eval")
-@click.argument("run", required=False)
-@test_options
-@root.workers
-@root.scheduler
-@root.as_json
-@root.with_home
-def evaluate(home: udict.Home, as_json: bool, **options: Any) -> None:
-    """Score a run, by default the latest, on test pairs."""
-    scores = udict.evaluate(home, **options)
-    if as_json:
-        output.print_json([score.as_json() for score in scores])
-    else:
-        show_scores(scores)
-
-
-def show_scores(scores: Sequence[Score]) -> None:
-    output.table(
-        [
-            "Direction",
-            "Retrieval",
-            *(f">P@{k}" for k in scores[0].precision),
-            ">MRR",
-            ">Queries",
-            ">Coverage",
-            ">Trained",
-        ],
-        (
-            [
-                f"{score.source}-{score.target}",
-                score.retrieval,
-                *map(output.percent, score.precision.values()),
-                f"{score.mrr:.3f}",
-                score.queries,
-                output.percent(score.coverage),
-                score.trained_queries,
-            ]
-            for score in scores
-        ),
-    )

@@ -46,6 +46,7 @@ class Job:
     reporter: Reporter = QUIET
     validation: dict[LanguagePair, Pairs] = field(default_factory=dict)  # a data set's validation split
     initial: Maps | None = None  # from `--init`
+    frozen: Maps = field(default_factory=dict)  # maps that must not change, from `--extend` or `--fix`
     resume: Checkpoint | None = None
     on_checkpoint: Callable[[Checkpoint], Any] = lambda checkpoint: None
 
@@ -77,6 +78,7 @@ class Method(ABC):
 
     needs_pairs: ClassVar[bool] = True
     derives_pairs: ClassVar[bool] = False  # whether two-hop pairs fill in, unasked, where direct ones are few
+    takes_frozen: ClassVar[bool] = False
     takes_initial: ClassVar[bool] = False
 
     normalise: Recipe = normalisation("unit,centre,unit")

@@ -16,10 +16,13 @@ _RATE = 1e-3  # for maps of 300 columns with rows of length 1; it falls to zero 
 
 def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: dict[tuple[str, str], Pairs], steps: int) -> Maps:
     """`steps` for each language pair, in turn. No pair that is `known` or `weighted` ever serves as a negative."""
-    backend, rng, parameters = job.backend, job.random(1), {}
-    for lang, matrix in maps.items():
-        scaled = matrix / (np.linalg.norm(matrix, axis=1).mean() or 1)
-        parameters[lang] = Parameter.start(backend.xp, backend.to_device(scaled.astype("f")), Optimiser("adam", _RATE))
+    backend, rng = job.backend, job.random(1)
+
+    def start(lang: str) -> Parameter:
+        scaled = maps[lang] / (np.linalg.norm(maps[lang], axis=1).mean() or 1)
+        return Parameter.start(backend.xp, backend.to_device(scaled.astype("f")), Optimiser("adam", _RATE))
+
+    parameters = {lang: start(lang) for lang in maps}
     batches = {link: _Batches(job, link, *weighted[link], known.get(link)) for link in weighted}
     # A language with many partners takes more steps, so each is smaller.
     partners = 2 * len(batches) / len(maps)
@@ -33,7 +36,9 @@ def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: dict[tuple[str,
             _, parameters[a], parameters[b] = backend.contrastive_step(
                 x, y, masks, parameters[a], parameters[b], _TEMPERATURE, _FOCUS, optimiser
             )
-    return {lang: backend.to_host(parameter.value) for lang, parameter in parameters.items()}
+            for lang in job.frozen.keys() & {a, b}:  # a step may have overwritten it
+                parameters[lang] = start(lang)
+    return {lang: backend.to_host(parameter.value) for lang, parameter in parameters.items()} | job.frozen
 
 
 class _Batches:

@@ -28,6 +28,7 @@ _FEWEST_WORDS = 8  # to judge a language by
 class Joint(SelfLearner):
     """The default: self-learning over all language pairs, training with negatives, and a ranker."""
 
+    takes_frozen: ClassVar[bool] = True
     derives_pairs: ClassVar[bool] = True
 
     drop_contradicted: bool = setting(True, "whether to leave out given pairs that the maps put far apart")
@@ -122,6 +123,8 @@ class _Training:
         }
         unaligned = []
         for lang, space in self.job.spaces.items():
+            if lang in self.job.frozen:
+                continue
             ranks = np.concatenate([np.empty(0), *(found for link, found in result.ranks.items() if lang in link)])
             chance = 10 / min(len(space), held_out.VOCABULARY)
             if len(ranks) < _FEWEST_WORDS:

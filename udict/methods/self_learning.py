@@ -174,7 +174,8 @@ def working_links(job: Job) -> list[LanguagePair]:
     languages = list(job.spaces)
     links = sorted(combinations(languages, 2), key=lambda link: -len(job.pairs.get(link, NO_PAIRS)))
     budget = ALL_LINKS_UP_TO * (ALL_LINKS_UP_TO - 1) // 2 + 2 * max(len(languages) - ALL_LINKS_UP_TO, 0)
-    chosen, reached = [], {links[0][0]}
+    links = [link for link in links if not job.frozen.keys() >= set(link)]
+    chosen, reached = [], set(job.frozen) or {links[0][0]}
     while len(reached) < len(languages):  # a spanning tree of the largest dictionaries
         chosen.append(next(link for link in links if len(reached.intersection(link)) == 1))
         reached.update(chosen[-1])

@@ -9,12 +9,14 @@ C each language's regularised scatter on the diagonal, the stacked maps are C^-1
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import ClassVar
 
 import numpy as np
 
 from udict.backend import Backend
 from udict.datasets.pairs import Pairs
 from udict.languages import LanguagePair
+from udict.methods import anchored
 from udict.methods.base import Job, Maps, Method, Solution
 from udict.methods.eigen import top_eigenpairs
 from udict.methods.linear import Moments, matrix_power, orthogonal, with_ridge
@@ -30,6 +32,8 @@ WeightedPairs = Mapping[LanguagePair, tuple[Pairs, Floats]]
 class Spectral(Method):
     """The closed form: one eigendecomposition for all languages."""
 
+    takes_frozen: ClassVar[bool] = True
+
     ridge: float = setting(1.0, "added to each language's scatter, in units of its mean eigenvalue")
     power: float = setting(0.5, "of the eigenvalues, which scales the shared directions")
     width: int = setting(0, "of the shared space; 0 takes the narrowest language's")
@@ -44,6 +48,10 @@ def capped(weights: Floats) -> Floats:
 
 
 def solve(job: Job, weighted: WeightedPairs, ridge: float, power: float, width: int = 0) -> Maps:
+    if job.frozen:
+        return anchored.solve(
+            job, {(a, b): Moments.of(job.spaces[a], job.spaces[b], *weighted[a, b]) for a, b in weighted}, ridge
+        )
     widths = {lang: space.width for lang, space in job.spaces.items()}
     ends = list(accumulate(widths.values()))
     place = {lang: slice(end - size, end) for (lang, size), end in zip(widths.items(), ends, strict=True)}

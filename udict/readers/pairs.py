@@ -14,6 +14,7 @@ from udict.languages import LanguagePair, labels, major_names
 from udict.readers.lexicon import Lexicon, Meaning, Source
 from udict.readers.streams import Member
 from udict.readers.tables import HEADER_ROWS, Row, Table, read_table
+from udict.writers.tables import FORMULA_STARTS
 
 _FIRST_HEADINGS = frozenset({"source", "src", "word", "term", "headword", "source word", "word1", "word 1", "l1"})
 _SECOND_HEADINGS = frozenset({"target", "tgt", "trg", "translation", "target word", "word2", "word 2", "l2"})
@@ -83,7 +84,8 @@ def read_pairs(
 
 
 def _word(cell: str) -> str:
-    return unicodedata.normalize("NFC", cell)
+    guarded = cell[:1] == "'" and cell.lstrip("' ").startswith(FORMULA_STARTS)  # as udict's own tables write "-kubwa"
+    return unicodedata.normalize("NFC", cell[guarded:])
 
 
 def _fault(cells: Sequence[str], columns: _Columns, separator: str) -> str | None:

@@ -14,7 +14,6 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import numpy as np
-import pyarrow as pa
 
 from udict import limits
 from udict.errors import bad_input
@@ -23,13 +22,21 @@ from udict.reporting import Advance
 BLOCK_BYTES = 4 * 2**20
 WEB_PAGE = re.compile(rb"\s*<(!doctype\s|html[\s>]|\?xml\s|head>)", re.IGNORECASE)
 ZIP_MAGIC = b"PK\x03\x04"
+
+
+def _open_zstd(stream: Any) -> Any:
+    import pyarrow as pa
+
+    return pa.CompressedInputStream(stream, "zstd")
+
+
 _DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[Any], Any]] = {
     (b"\x1f\x8b\x08",): gzip.open,
     tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): bz2.open,
     (b"\xfd7zXZ\x00",): lzma.open,
-    (b"\x28\xb5\x2f\xfd",): lambda stream: pa.CompressedInputStream(stream, "zstd"),
+    (b"\x28\xb5\x2f\xfd",): _open_zstd,
 }
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException)
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 class _Counted(io.RawIOBase):

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from udict import limits
-from udict.errors import UdictError, bad_input, excerpt
-from udict.readers.streams import WEB_PAGE, Member, decode, is_zip, members, only_member
+from udict.errors import bad_input, excerpt
+from udict.readers.streams import Member, is_zip, members, only_member
+from udict.readers.word_lists import PADDING, read_lines
 
 Row = tuple[int, list[str]]  # line number, cells
 HEADER_ROWS = 12  # how far down a header or the first row may stand
 _SEPARATORS = "\t;|, "  # of two that fit equally, the earlier is less likely to stand inside a cell
-_PADDING = " \t\u00a0\u200b\ufeff"
 
 
 @dataclass(frozen=True)
@@ -31,34 +31,8 @@ def read_table(file: Path | Member, encoding: str | None = None) -> Table:
         return _tidy(str(file), "\t", _workbook_rows(file))
     member = only_member(file, "pairs") if isinstance(file, Path) else file
     lines = read_lines(member, encoding)
-    separator = _separator([line for line in lines[:5000] if line.strip(_PADDING + _SEPARATORS)])
+    separator = _separator([line for line in lines[:5000] if line.strip(PADDING + _SEPARATORS)])
     return _tidy(str(member), separator, (_cells(line, separator) for line in lines))
-
-
-def read_lines(member: Member, encoding: str | None = None) -> list[str]:
-    name = str(member)
-    with member.open() as stream:
-        data = b"".join(stream.read(2**22) for _ in range(limits.PAIR_FILE_BYTES // 2**22))
-        if stream.read(1):
-            raise bad_input(name, None, f"it is over {limits.PAIR_FILE_BYTES // 2**20} MB, the limit for a word list")
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise bad_input(name, None, "this is an old Excel workbook; save it as .xlsx or CSV")
-    remedy = "name its encoding with --encoding, such as cp1252 or utf-16"
-    try:
-        text = decode(data, name, encoding or "utf-8", remedy).removeprefix("\ufeff")
-    except (LookupError, UnicodeError):
-        raise UdictError(f"Cannot read {name} in the encoding '{encoding}'; try cp1252, latin-1 or utf-16.") from None
-    if "\0" in text:
-        raise bad_input(
-            name, text.count("\n", 0, text.index("\0")) + 1, f"it holds a null byte; if it is text, {remedy}"
-        )
-    if WEB_PAGE.match(data):
-        raise bad_input(name, 1, "this is a web page, probably an error page; download the file again")
-    # Unlike `splitlines`, this leaves alone the separators that Unicode has and words may hold.
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
-    if len(longest := max(lines, key=len)) > limits.LINE_BYTES:
-        raise bad_input(name, lines.index(longest) + 1, f"it is over {limits.LINE_BYTES:,} bytes, the limit")
-    return lines
 
 
 def _separator(lines: list[str]) -> str:
@@ -76,7 +50,7 @@ def _separator(lines: list[str]) -> str:
 
 def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":
-        line = line.strip(_PADDING)
+        line = line.strip(PADDING)
     cells = line.split(separator)
     if '"' in line:
         try:
@@ -85,7 +59,7 @@ def _cells(line: str, separator: str) -> list[str]:
             quoted = cells
         # In a tabbed file, a lone quote on each side is a word and its translation.
         cells = cells if separator == "\t" and len(quoted) < 2 else quoted
-    return [cell.strip(_PADDING) for cell in cells if cell or separator != " "]
+    return [cell.strip(PADDING) for cell in cells if cell or separator != " "]
 
 
 def _workbook_rows(path: Path) -> list[list[str]]:
@@ -116,7 +90,7 @@ def _workbook_rows(path: Path) -> list[list[str]]:
 
 def _cell_text(cell: object) -> str:
     # A spreadsheet turns the words "true" and "false" into truth values.
-    return str(cell).lower() if isinstance(cell, bool) else str(cell).strip(_PADDING)
+    return str(cell).lower() if isinstance(cell, bool) else str(cell).strip(PADDING)
 
 
 def _tidy(name: str, separator: str, lines: Iterable[list[str]]) -> Table:

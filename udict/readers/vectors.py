@@ -9,15 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from udict.errors import bad_input
-from udict.readers import vectors_binary, vectors_text
+from udict.readers import fasttext, vectors_binary, vectors_text
 from udict.readers.streams import WEB_PAGE, only_member
 from udict.readers.vectors_text import Batch
 from udict.reporting import QUIET, Reporter
-from udict.vectors import Floats, Vectors
+from udict.vectors import Vectors, usable_rows
 
 DEFAULT_LIMIT = 200_000
 _PICKLE_STARTS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05", b"(dp0\n", b"ccopy_reg\n")
-_LARGEST_SQUARED_LENGTH = 1e36  # beyond it, float32 overflows when the length is taken
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,11 @@ def read_vectors(
     """Read the first `limit` rows of a file. `words` lists the words of a `.npy` matrix."""
     member = only_member(path, "vectors")
     with reporter.task(f"Reading {member.name}", member.size) as advance, member.open(advance) as stream:
+        if (start := stream.peek(1024)).startswith(fasttext.MAGIC):
+            batch, subwords = fasttext.read_model(member, start, limit)
+            file = _collect(iter([batch]), str(member), "utf-8", Counter(), limit)
+            file.vectors.subwords = subwords
+            return file
         return read_stream(stream, str(member), limit, words=words, encoding=encoding, skip_bad=skip_bad)
 
 
@@ -76,20 +80,13 @@ def read_batches(
         raise bad_input(name, 1, "this is a web page, probably an error page; download the file again")
     if start.startswith(b"version https://git-lfs"):
         raise bad_input(name, 1, "this is a Git LFS pointer, not the file; run `git lfs pull`")
+    if start.startswith(fasttext.MAGIC):
+        raise bad_input(name, None, "this is a fastText model; download and unpack it, then give its path")
     if start.startswith(b"\x93NUMPY"):
         return vectors_binary.npy_batches(stream, name, limit, words)
     if vectors_binary.is_word2vec_binary(start):
         return vectors_binary.word2vec_batches(stream, name, limit)
     return vectors_text.batches(stream, name, limit, skipped)
-
-
-def usable_rows(matrix: Floats, left_out: Counter[str]) -> np.ndarray:
-    """Which rows have a direction. The others are counted in `left_out`."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        squared_lengths = np.vecdot(matrix, matrix)
-    finite, zero = squared_lengths < _LARGEST_SQUARED_LENGTH, squared_lengths == 0
-    left_out.update({"non-finite": int((~finite).sum()), "zero": int(zero.sum())})
-    return finite & ~zero
 
 
 def _collect(

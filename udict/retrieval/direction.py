@@ -1,16 +1,17 @@
 """Searching a model from one language into another, by a named rule."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from udict.operations import Array
-from udict.retrieval.csls import Hubness, csls_top_k, hubness_of
+from udict.retrieval.csls import NEIGHBOURS, Hubness, csls_top_k, hubness_of
 from udict.retrieval.inverted import inverted_rank, inverted_softmax
 from udict.retrieval.ranker import ranked
-from udict.vectors import Floats, Rows
+from udict.vectors import Floats, Rows, Vectors
 
 if TYPE_CHECKING:
     from udict.model import Model
@@ -21,6 +22,7 @@ class Direction:
 
     def __init__(self, model: "Model", source: str, target: str) -> None:
         self.model, self.source, self.target, self.backend = model, source, target, model.backend
+        self._outside: Vectors | None = None
         self._remembered: dict[str, np.ndarray] = {}
 
     @cached_property
@@ -45,7 +47,21 @@ class Direction:
         return self._remembered[name]
 
     def queries(self, rows: Rows) -> Array:
-        return self.model.shared_rows(self.source, rows)
+        return self.model.project(self.source, self.asked.matrix[rows])
+
+    @property
+    def asked(self) -> Vectors:
+        """The words that rows of queries refer to."""
+        return self._outside or self.model.vectors[self.source]
+
+    def frequency_ranks(self, rows: Rows) -> Rows:
+        return np.full_like(rows, len(self.model.vectors[self.source])) if self._outside else rows
+
+    def asking(self, words: Vectors) -> "Direction":
+        """The same direction, for queries from outside the vocabulary."""
+        other = copy(self)
+        other._outside = words
+        return other
 
     def search(self, rows: Rows, k: int, rule: str, *, scored: bool = True) -> tuple[Floats, Rows]:
         """The scores and rows of the k best targets for the source words `rows`, or of all targets if fewer.
@@ -66,6 +82,10 @@ def nearest_neighbours(direction: Direction, rows: Rows, k: int) -> tuple[Floats
 
 
 def csls(direction: Direction, rows: Rows, k: int) -> tuple[Floats, Rows]:
+    count = len(direction.model.vectors[direction.source])
+    if 2 * len(rows) > count and direction.asked is direction.model.vectors[direction.source]:
+        scores, found = direction.backend.csls_table(direction.sources, direction.targets, k, min(NEIGHBOURS, count))
+        return 2 * scores[rows], found[rows]
     return csls_top_k(direction.backend, direction.queries(rows), direction.targets, direction.hubness, k)
 
 

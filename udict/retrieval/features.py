@@ -42,8 +42,8 @@ def describe(direction: "Direction", ranker: Ranker, rows: Rows, count: int) -> 
     backend, queries, targets = direction.backend, direction.queries(rows), direction.targets
     hubness, nearest = _crowding(direction, direction.target, targets)
     _, found = backend.top_k(queries, targets, min(count, targets.shape[0]), backend.to_device(-hubness / 2))
-    left, right = rows[:, None], np.ascontiguousarray(found[:, :CANDIDATES])
-    cosines, gaps = backend.row_products(queries, targets, right), frequency_gap(left, right)
+    ranks, left, right = direction.frequency_ranks(rows), rows[:, None], np.ascontiguousarray(found[:, :CANDIDATES])
+    cosines, gaps = backend.row_products(queries, targets, right), frequency_gap(ranks[:, None], right)
     columns = {
         "cosine": cosines,
         "hubness": hubness[right],
@@ -59,7 +59,7 @@ def describe(direction: "Direction", ranker: Ranker, rows: Rows, count: int) -> 
     for name, column in columns.items():
         table[:, :-1, NAMES.index(name)] = column
     best = cosines[:, 0] - hubness[right[:, 0]] / 2
-    of_none = (1, cosines[:, :NEIGHBOURS].mean(axis=1), best, frequency_gap(_USUAL_RANK, rows))
+    of_none = (1, cosines[:, :NEIGHBOURS].mean(axis=1), best, frequency_gap(_USUAL_RANK, ranks))
     table[:, -1, len(OF_CANDIDATES) :] = np.stack(np.broadcast_arrays(*of_none), axis=1)
     return table, found
 
@@ -85,12 +85,12 @@ def _guess(direction: "Direction", lang: str, queries: Array) -> Array:
 
 
 def _spelling(direction: "Direction", ranker: Ranker, left: Rows, right: Rows) -> dict[str, Floats]:
-    link, sides = (direction.source, direction.target), (left, right)
-    if link not in ranker.spelling:
-        link, sides = (direction.target, direction.source), (right, left)
-    if (evidence := ranker.spelling.get(link)) is None:
+    turn = 1 if (direction.source, direction.target) in ranker.spelling else -1
+    a, b = (direction.source, direction.target)[::turn]
+    if (evidence := ranker.spelling.get((a, b))) is None:
         return {}
-    first, second = (direction.model.vectors[lang].spellings for lang in link)
+    first, second = (direction.asked.spellings, direction.model.vectors[direction.target].spellings)[::turn]
+    sides = (left, right)[::turn]
     alike = similarity(first, second, *sides)
     endings, beginnings = evidence.of_affixes(first, second, *sides)
     likeness = evidence.of_likeness(alike)

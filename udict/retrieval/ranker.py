@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,6 +31,20 @@ class Ranker:
             return {link: value for link, value in part.items() if languages.issuperset(link)}
 
         return Ranker(self.weights, kept(self.own_weights), kept(self.spelling), kept(self.helpers))
+
+    def joined(self, newer: "Ranker | None", languages: list[str]) -> "Ranker":
+        """The `newer` ranker, but answering among these `languages` as this one does."""
+        if newer is None:
+            return self
+        links = list(permutations(languages, 2))
+        weights = {link: self.own_weights.get(link, self.weights) for link in links}
+        helpers = {link: self.helpers.get(link, []) for link in links}
+        return Ranker(
+            newer.weights,
+            {**newer.own_weights, **weights},
+            {**newer.spelling, **self.spelling},
+            {**newer.helpers, **helpers},
+        )
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays: dict[str, np.ndarray] = {"ranker": self.weights} | {

@@ -52,6 +52,7 @@ def all_checks() -> dict[str, Check]:
         "top_k: shapes, ties, zeros": Check(_top_k_awkward),
         "top_k: precision": Check(_top_k_close, 2e-6),
         "top_k: 2,000 x 20,000 x 300": Check(_top_k_large, 1e-5, warm_up=True),
+        "csls_table": Check(_csls_table),
         "row_products": Check(_row_products),
         "svd and eigh": Check(_decompositions, 1e-4, warm_up=True),
     }
@@ -128,6 +129,11 @@ def _top_k_large(backend: Backend) -> Results:
     rng = np.random.default_rng(2)
     queries, keys = (backend.to_device(rng.random((count, 300), np.float32) - 0.5) for count in (2000, 20_000))
     return {"scores": backend.top_k(queries, keys, 10)[0]}
+
+
+def _csls_table(backend: Backend) -> Results:
+    source, target = map(backend.to_device, _whole(8, (130, 5), (301, 5)))
+    return dict(zip(("scores", "rows"), backend.csls_table(source, target, 3, 8), strict=True))
 
 
 def _row_products(backend: Backend) -> Results:

@@ -8,7 +8,7 @@ from udict.errors import bad_input
 from udict.readers.lexicon import Lexicon, Meaning, Source, Word
 from udict.readers.panlex.copy import Copy
 from udict.readers.streams import Member
-from udict.readers.tables import read_lines
+from udict.readers.word_lists import read_lines
 
 
 def _is_list(file: Member) -> bool:

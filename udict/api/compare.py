@@ -1,0 +1,54 @@
+"""Setting runs side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from udict.api.evaluate import NoTest, evaluate
+from udict.api.home import Home
+from udict.api.runs import load_run
+from udict.comparison import Difference, difference
+from udict.evaluation import Score
+from udict.settings import flattened
+
+_COMPARED = ("languages", "method", "settings", "seed", "dataset", "pairs", "vectors", "backend", "seconds")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    runs: list[str]
+    facts: dict[str, list[Any]]  # for each run, of what is not the same in all; of a single run, everything
+    scores: list[list[Score]]  # for each run; empty where there is nothing to test on
+    differences: list[list[Difference]]  # for each run but the first, from the first
+
+
+def compare_runs(home: Home, runs: Sequence[str | None], **test: Any) -> Comparison:
+    """Score the runs on the same test, which is chosen as `evaluate` chooses the first run's."""
+    records = [load_run(home, run).provenance for run in runs]
+    names, flat = (
+        [record["run"] for record in records],
+        [flattened({k: r[k] for k in _COMPARED if k in r}) for r in records],
+    )
+    keys = dict.fromkeys(key for facts in flat for key in facts if not key.endswith(".checksum"))
+    table = {key: [facts.get(key) for facts in flat] for key in keys}
+    facts = {key: values for key, values in table.items() if len(values) == 1 or values.count(values[0]) < len(values)}
+    chosen = any(test.get(key) for key in ("test", "dicts", "dataset"))
+    if not chosen:
+        test |= {"dataset": records[0].get("dataset"), "own_dataset": False}
+    if test.get("test") and not test.get("langs") and len(records[0]["languages"]) == 2:
+        test["langs"] = records[0]["languages"]
+    scores: list[list[Score]] = []
+    for name in names:
+        try:
+            scores.append(evaluate(home, name, **test))
+        except NoTest as error:
+            if chosen:
+                raise
+            home.reporter.say(f"{name} is not scored. {error}")
+            scores.append([])
+    baseline = {(score.source, score.target): score for score in scores[0]}
+    differences = [
+        [difference(baseline[s.source, s.target], s) for s in own if (s.source, s.target) in baseline]
+        for own in scores[1:]
+    ]
+    return Comparison(names, facts, scores, differences)

@@ -1,0 +1,67 @@
+"""Removing things from a home, and checking its health."""
+
+from pathlib import Path
+
+from udict.api.home import Home
+from udict.api.pairs import choose_dictionaries
+from udict.errors import UdictError, unknown
+from udict.languages import language
+from udict_db import datasets, dictionaries, health, runs
+from udict_db import vectors as vector_sets
+
+
+def remove_dictionary(home: Home, name: str) -> None:
+    """Runs and data sets that were made from it stay as they are, and so does a snapshot's file."""
+    with home.write() as connection:
+        dictionaries.remove(connection, *choose_dictionaries(connection, [name]))
+
+
+def remove_dataset(home: Home, name: str) -> None:
+    with home.write() as connection:
+        if name not in (known := datasets.recipes(connection)):
+            raise unknown("data set", name, known, "see `udict dataset list`")
+        datasets.remove(connection, name)
+
+
+def remove_vectors(home: Home, lang: str, name: str | None = None) -> str:
+    """Remove a language's only set, or the one named, and return its name. Its files stay while a run needs them."""
+    lang = language(lang)
+    with home.write() as connection:
+        own = {found.name: found for found in vector_sets.every(connection, lang)}
+        if name is None and len(own) != 1:
+            raise UdictError(f"Name the set to remove; {lang} has {', '.join(own) or 'none'}.")
+        name = name or next(iter(own))
+        if name not in own:
+            raise unknown(f"vector set of {lang} called", name, own, "see `udict info`")
+        vector_sets.remove(connection, lang, name)
+        if heir := own.pop(name).is_default and next(iter(own), None):
+            vector_sets.make_default(connection, lang, heir)
+            home.reporter.say(f"The default vectors of {lang} are now {heir}")
+    home.tidy()
+    return name
+
+
+def check(home: Home) -> list[str]:
+    """Verify the database and every stored file's checksum. Returns the faults, each with its remedy."""
+    with home.read() as connection:
+        faults = [f"The database is damaged: {fault}; restore it from a backup." for fault in health.faults(connection)]
+        users: dict[tuple[str, str], list[str]] = {}
+        for found in vector_sets.every(connection):
+            users.setdefault(("vectors", found.checksum), []).append(f"the set {found.name} of {found.language}")
+        for run in runs.every(connection):
+            models = [*filter(None, [run.model]), *runs.checkpoints_of(connection, run).values()]
+            held = [("vectors", entry["checksum"]) for entry in run.provenance["vectors"].values()]
+            for key in dict.fromkeys([*held, *(("models", model) for model in models)]):
+                users.setdefault(key, []).append(f"the run {run.name}")
+        with home.reporter.task("Checking files", len(users)) as advance:
+            for (kind, name), holders in users.items():
+                if fault := home.fault(kind, name, thorough=True):
+                    remedy = "ingest their file again" if kind == "vectors" else "delete the run and train it again"
+                    faults.append(
+                        f"The {kind} of {', '.join(holders)} are {fault} in {home.folder(kind, name)}; {remedy}."
+                    )
+                advance(1)
+        for dictionary in dictionaries.every(connection).values():
+            if dictionary.origin and not Path(dictionary.origin).exists():
+                home.reporter.warn(f"{dictionary.origin} is gone, so {dictionary.name} can load no more languages")
+    return faults
