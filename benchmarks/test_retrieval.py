@@ -7,7 +7,9 @@ import pytest
 
 import udict
 from benchmarks import timing
+from udict.parallel import cores
 from udict.retrieval.csls import Hubness, csls_top_k
+from udict_numpy.search import on_all_cores
 
 SHARE = 24
 
@@ -66,3 +68,51 @@ def test_csls_for_a_test_set(record, large, faiss, k, ratio):
         target=ratio,
         note=large.note,
     )
+
+
+@pytest.fixture(scope="module")
+def product_rate(large):
+    """Float32 operations a second, of bare products in cache-sized tiles on all cores."""
+    source, target, _ = large.shared
+
+    def products(start):
+        out = np.empty((512, 512), "f")
+        for tile in range(0, 100 * 512, 512):
+            np.matmul(source[start : start + 512], target[tile : tile + 512].T, out=out)
+
+    starts = range(0, 4 * cores() * 512, 512)
+    return (
+        len(starts)
+        * 100
+        * 2
+        * 512
+        * 512
+        * source.shape[1]
+        / timing.seconds(lambda: list(on_all_cores(products, starts)), 3)
+    )
+
+
+def test_csls_for_every_word(record, large, faiss, product_rate):
+    source, target, _ = large.shared
+    row = record(
+        "Exact CSLS top 10 for every word",
+        lambda: udict.get_backend("numpy").csls_table(source, target, 10, 10),
+        peer="faiss flat index",
+        peer_seconds=faiss["table"] + faiss["every word"],
+        target=2,
+    )
+    share = 2 * source.size * len(target) / row.seconds / product_rate
+    row.note = f"{share:.0%} of the product rate, {product_rate / 1e9:.0f} GFLOP/s {large.note}"
+
+
+def test_ten_times_the_queries(record, large, product_rate):
+    source, target, _ = large.shared
+    backend = udict.get_backend("numpy")
+    few = timing.seconds(lambda: backend.top_k(source[:1024], target, 10), 2)
+    row = record(
+        "Nearest 10 for 10,240 queries",
+        lambda: backend.top_k(source[:10_240], target, 10),
+        peer="10 times 1,024 queries",
+        peer_seconds=10 * few,
+    )
+    row.note = f"{2 * 10_240 * target.size / row.seconds / product_rate:.0%} of the product rate {large.note}"

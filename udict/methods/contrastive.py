@@ -10,7 +10,9 @@ from udict.vectors import Rows
 
 _PAIRS, _RANDOM_WORDS = 768, 1024  # in one step, on each side
 _NEGATIVE_VOCABULARY = 30_000
-_TEMPERATURE, _FOCUS = 0.1, 0.3
+# Three or more languages crowd one space, and a sharper softmax wins back what each pair gave up.
+_TEMPERATURE_OF_TWO, _TEMPERATURE_OF_MORE = 0.06, 0.03
+_FOCUS = 0.4
 _RATE = 1e-3  # for maps of 300 columns with rows of length 1; it falls to zero in a straight line
 
 
@@ -25,7 +27,8 @@ def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: dict[tuple[str,
     parameters = {lang: start(lang) for lang in maps}
     batches = {link: _Batches(job, link, *weighted[link], known.get(link)) for link in weighted}
     # A language with many partners takes more steps, so each is smaller.
-    partners = 2 * len(batches) / len(maps)
+    partners = max(len(batches) / len(maps), 1)
+    temperature = _TEMPERATURE_OF_TWO if len(maps) == 2 else _TEMPERATURE_OF_MORE
     rate = _RATE * (300 / next(iter(maps.values())).shape[1] / partners) ** 0.5
     for step in range(steps):
         optimiser = Optimiser("adam", rate * (1 - step / steps))
@@ -34,7 +37,7 @@ def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: dict[tuple[str,
             x, y = job.spaces[a].take(left), job.spaces[b].take(right)
             masks = backend.to_device(excluded[0]), backend.to_device(excluded[1])
             _, parameters[a], parameters[b] = backend.contrastive_step(
-                x, y, masks, parameters[a], parameters[b], _TEMPERATURE, _FOCUS, optimiser
+                x, y, masks, parameters[a], parameters[b], temperature, _FOCUS, optimiser
             )
             for lang in job.frozen.keys() & {a, b}:  # a step may have overwritten it
                 parameters[lang] = start(lang)

@@ -20,6 +20,7 @@ _FIRMER_SEEDS = 5
 _MOST_DIRECTIONS = 12  # that steer training and fit the ranker
 _CLEARLY = 2  # standard errors
 _DRIFT = 0.9  # held-out words are common ones, which give up a little so that rare words gain
+_TELLING = -0.4  # the log-likelihood ratio of being spelt unlike, among related languages
 _ALIGNED_P10 = 0.1
 _FEWEST_WORDS = 8  # to judge a language by
 
@@ -32,7 +33,7 @@ class Joint(SelfLearner):
     derives_pairs: ClassVar[bool] = True
 
     drop_contradicted: bool = setting(True, "whether to leave out given pairs that the maps put far apart")
-    steps: int = setting(50, "of training with negatives, per language pair; 0 turns it off")
+    steps: int = setting(100, "of training with negatives, per language pair; 0 turns it off")
     ranker: bool = setting(True, "whether to fit a ranker")
     helpers: int = setting(HELPERS, "third languages that the ranker asks")
 
@@ -60,11 +61,14 @@ class _Training:
         job, settings = self.job, self.settings
         state, result = self.self_learn()
         maps, recipe, seeds = state.maps, _Recipe(), self.believed(self.seeds, state)
-        # Each trial has the gain, in standard errors, that it must show.
-        trials = (
-            [("Dictionary weighted up", {"seed_weight": _FIRMER_SEEDS}, 1.5)] if state.rounds and self.answers else []
-        )
-        trials += [("Training with negatives", {"steps": settings.steps}, -0.5)] if settings.steps else []
+        # Each trial has the gain, in standard errors, that it must show. Matches that spelling cannot confirm are
+        # less often right, so there the dictionary has the benefit of the doubt.
+        related = any(evidence.likeness[0] < _TELLING for evidence in state.spelling.values())
+        trials: list[tuple[str, dict[str, Any], float]] = []
+        if state.rounds and self.answers:
+            trials.append(("Dictionary weighted up", {"seed_weight": _FIRMER_SEEDS}, _CLEARLY if related else -1))
+        if settings.steps:
+            trials.append(("Training with negatives", {"steps": settings.steps}, -_CLEARLY))
         for name, change, needed in trials:
             candidate = self.make(seeds, state, replace(recipe, **change))
             if (found := self.check(candidate, name)).gain_over(result) > needed:

@@ -21,6 +21,8 @@ OF_CANDIDATES = (
     "commoner",
     "likeness",
     "identical",
+    "alike and near",  # spelling counts most where the vectors are in doubt
+    "alike and rare",  # and for rare queries, whose vectors are poor
     "endings",
     "beginnings",
     "third languages",  # how much nearer it is to the query's translations there than to the query
@@ -51,6 +53,9 @@ def describe(direction: "Direction", ranker: Ranker, rows: Rows, count: int) -> 
         "rarer": np.maximum(gaps, 0),
         "commoner": np.maximum(-gaps, 0),
     } | _spelling(direction, ranker, left, right)
+    rarity = frequency_gap(_USUAL_RANK, ranks)
+    if (alike := columns.pop("alike", None)) is not None:
+        columns |= {"alike and near": alike * (cosines - cosines[:, :1]), "alike and rare": alike * rarity[:, None]}
     if helpers := ranker.helpers.get((direction.source, direction.target)):
         guesses = sum(_guess(direction, helper, queries) for helper in helpers) / len(helpers)
         columns["third languages"] = backend.row_products(guesses, targets, right) - cosines
@@ -59,7 +64,7 @@ def describe(direction: "Direction", ranker: Ranker, rows: Rows, count: int) -> 
     for name, column in columns.items():
         table[:, :-1, NAMES.index(name)] = column
     best = cosines[:, 0] - hubness[right[:, 0]] / 2
-    of_none = (1, cosines[:, :NEIGHBOURS].mean(axis=1), best, frequency_gap(_USUAL_RANK, ranks))
+    of_none = (1, cosines[:, :NEIGHBOURS].mean(axis=1), best, rarity)
     table[:, -1, len(OF_CANDIDATES) :] = np.stack(np.broadcast_arrays(*of_none), axis=1)
     return table, found
 
@@ -96,6 +101,7 @@ def _spelling(direction: "Direction", ranker: Ranker, left: Rows, right: Rows) -
     likeness = evidence.of_likeness(alike)
     return {
         "likeness": likeness,
+        "alike": np.maximum(2 * alike - 1, 0) * (likeness > 0),
         "identical": (alike == 1) * (likeness > 1).astype("f"),
         "endings": endings,
         "beginnings": beginnings,

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from udict.retrieval.direction import Direction
     from udict.retrieval.spelling import SpellingEvidence
 
-CANDIDATES = 64
-_QUERIES_AT_ONCE = 4096
+CANDIDATES = 128
+_QUERIES_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,115 @@
+"""Reading, writing and ingesting."""
+
+import csv
+import io
+import os
+import zipfile
+from itertools import islice
+
+import pytest
+
+import udict
+from benchmarks import inputs, timing
+from udict.operations import spans
+from udict.readers.vectors import read_vectors
+from udict.writers.vectors import write_vectors
+
+SHARE = 5  # gensim and the csv module do the same for every row, and are timed on a fifth of the rows
+
+
+@pytest.fixture(scope="module")
+def gensim():
+    return pytest.importorskip("gensim.models").KeyedVectors
+
+
+def test_reading_vectors(record, large, gensim):
+    file = large.files["fin"]
+    theirs = SHARE * timing.seconds(lambda: gensim.load_word2vec_format(file, limit=200_000 // SHARE))
+    record(
+        "Reading a vector file",
+        lambda: read_vectors(file) and None,
+        rounds=2,
+        peer="gensim",
+        peer_seconds=theirs,
+        target=10,
+        note=large.note,
+    )
+
+
+def test_writing_vectors(record, large, gensim, tmp_path):
+    words, matrix, part = (
+        large.home.open_vectors(udict.info(large.home).vectors[0].checksum).words,
+        large.shared[0],
+        gensim(300),
+    )
+    part.add_vectors(words[::SHARE], matrix[::SHARE])
+    theirs = SHARE * timing.seconds(lambda: part.save_word2vec_format(tmp_path / "theirs.vec"))
+
+    def write():
+        write_vectors(
+            tmp_path / "ours.vec", ((words[span], matrix[span]) for span in spans(len(words), 2000)), *matrix.shape
+        )
+
+    record("Writing a vector file", write, peer="gensim", peer_seconds=theirs, target=5, note=large.note)
+    (tmp_path / "ours.vec").unlink()
+
+
+def test_two_million_words(record, tmp_path):
+    file, matrix = tmp_path / "huge.vec", inputs.made_up_matrix(0, 20_000).round(3)
+    words = inputs.made_up_words(0, 2_000_000)
+    write_vectors(file, ((words[span], matrix) for span in spans(len(words), len(matrix))), len(words), 300)
+    tenth = timing.seconds(lambda: timing.udict(tmp_path / "tenth", "ingest", "vectors", file, "--lang", "eng"))
+    record(
+        "`ingest vectors --limit 0`, 2 million words",
+        lambda: timing.udict(tmp_path / "home", "ingest", "vectors", file, "--lang", "eng", "--limit", 0),
+        peer="10 times the first 200,000",
+        peer_seconds=10 * tenth,
+        note="made-up vectors",
+    )
+    file.unlink()
+    udict.remove_vectors(udict.Home(tmp_path / "home"), "eng")
+
+
+@pytest.fixture(scope="module")
+def csv_pass(given):
+    """The seconds of a pass over the snapshot that filters by language, and stores nothing."""
+    with zipfile.ZipFile(given("--snapshot")) as archive:
+        entries = {entry.filename.rpartition("/")[2]: entry for entry in archive.infolist()}
+
+        def kept(table, column, wanted, key, share=SHARE):
+            with archive.open(entry := entries[f"{table}.csv"]) as stream:
+                rows, found = csv.reader(io.TextIOWrapper(stream, "utf-8", newline="")), set()
+                column, key = map(next(rows).index, (column, key))
+                while stream.tell() < entry.file_size / share or share == 1:
+                    if not (batch := list(islice(rows, 100))):
+                        break
+                    found.update(row[key] for row in batch if row[column] in wanted)
+                return found
+
+        found = {
+            "varieties": kept("langvar", "lang_code", {"eng", "ita", "spa"}, "id", 1)
+            & kept("langvar", "var_code", {"0"}, "id", 1)
+        }
+        # The expressions are read whole, so that denotations are looked up in a set of the true size.
+        seconds = timing.seconds(lambda: found.update(words=kept("expr", "langvar", found["varieties"], "id", 1)))
+        seconds += SHARE * timing.seconds(
+            lambda: found.update(meanings=kept("denotation", "expr", found["words"], "meaning"))
+        )
+        return seconds + SHARE * timing.seconds(lambda: kept("meaning", "id", found["meanings"], "source"))
+
+
+@pytest.mark.parametrize("database", ["SQLite", "Postgres"])
+def test_ingesting_panlex(record, given, csv_pass, tmp_path, database):
+    if not (
+        url := os.environ.get("UDICT_TEST_POSTGRES", "") if database == "Postgres" else f"sqlite:///{tmp_path}/udict.db"
+    ):
+        pytest.skip("set UDICT_TEST_POSTGRES to the URL of a scratch database")
+    arguments = ("--db", url, "ingest", "panlex", given("--snapshot"), "--langs", "eng,ita,spa", "--name", "benchmark")
+    record(
+        f"`ingest panlex`, three languages, {database}",
+        lambda: timing.udict(tmp_path, *arguments),
+        peer="a `csv` pass",
+        peer_seconds=csv_pass,
+        target=2,
+    )
+    timing.udict(tmp_path, "--db", url, "remove", "dictionary", "benchmark")
