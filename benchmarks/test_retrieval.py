@@ -9,7 +9,7 @@ import udict
 from benchmarks import timing
 from udict.parallel import cores
 from udict.retrieval.csls import Hubness, csls_top_k
-from udict_numpy.search import on_all_cores
+from udict_numpy.threads import on_all_cores
 
 SHARE = 24
 

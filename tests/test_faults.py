@@ -182,7 +182,7 @@ def test_a_damaged_matrix_is_detected_and_mended(stocked, world, cli, damage):
     udict.train(stocked, "eng,ita", method="xing")
     matrix = stocked.folder("vectors", udict.info(stocked).vectors[0].checksum) / "matrix.npy"
     content, status = matrix.read_bytes(), matrix.stat()
-    matrix.unlink() if damage == "missing" else matrix.write_bytes(content[:-9] + b"?" + content[-8:])
+    matrix.unlink() if damage == "missing" else matrix.write_bytes(content[:-4] + bytes(4))
     if damage == "altered quietly":
         os.utime(matrix, (status.st_atime, status.st_mtime))
     else:

@@ -28,3 +28,8 @@ class NumpyBackend(Backend):
 
     def update(self, parameter: Parameter, gradient: Floats, optimiser: Optimiser) -> Parameter:
         return steps.update(parameter, gradient, optimiser)
+
+    def cosine_step(
+        self, x: Floats, y: Floats, first: Parameter, second: Parameter, optimiser: Optimiser
+    ) -> tuple[Floats, Parameter, Parameter]:
+        return steps.cosine_step(x, y, first, second, optimiser)

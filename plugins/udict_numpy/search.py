@@ -4,22 +4,16 @@ Each query keeps its k-th best score so far as a threshold. Almost nothing in a 
 costs one comparison per score, and the product sets the pace.
 """
 
-from collections.abc import Callable, Generator, Iterable
-from functools import cache
-from typing import TypeVar
-
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from udict.operations import spans
-from udict.parallel import cores, in_threads
+from udict.parallel import cores
 from udict.vectors import Floats, Rows
+from udict_numpy.threads import on_all_cores
 
 _TILE = 2**18  # scores: 1 MiB
 _QUERY_BITS, _KEY_BITS = 9, 23  # with 32 for the score, a candidate fits in 64 bits
 MOST_QUERIES, MOST_KEYS = 2**_QUERY_BITS, 2**_KEY_BITS
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 
 def top_k(queries: Floats, keys: Floats, k: int, bias: Floats | None) -> tuple[Floats, Rows]:
@@ -50,17 +44,6 @@ def merged(parts: list[tuple[Floats, Rows]], k: int) -> tuple[Floats, Rows]:
     scores, rows = map(np.hstack, zip(*parts, strict=True))
     order = np.argsort(-scores, axis=1, kind="stable")[:, :k]
     return np.take_along_axis(scores, order, 1), np.take_along_axis(rows, order, 1)
-
-
-def on_all_cores(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Generator[Result, None, None]:
-    """Run tasks side by side with one BLAS thread each, which also spreads the work between the products."""
-    with _blas().limit(limits=1, user_api="blas"):
-        yield from in_threads(work, tasks, cores())
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def search_block(queries: Floats, keys: Floats, k: int, bias: Floats | None) -> tuple[Floats, Rows]:

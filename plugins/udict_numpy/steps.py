@@ -1,12 +1,15 @@
 """Training steps in place: at small batch sizes, passes over the maps cost as much as the products."""
 
-from dataclasses import replace
+from contextlib import nullcontext
 
 import numpy as np
 
-from udict.operations import optimisers
+from udict.operations import lengths, optimisers
 from udict.operations.optimisers import Optimiser, Parameter
 from udict.vectors import Floats
+from udict_numpy.threads import one_blas_thread
+
+_SMALL_BATCH = 128
 
 
 def update(parameter: Parameter, gradient: Floats, optimiser: Optimiser) -> Parameter:
@@ -18,4 +21,22 @@ def update(parameter: Parameter, gradient: Floats, optimiser: Optimiser) -> Para
         gradient /= np.sqrt(parameter.squares, out=scratch)
     gradient *= optimiser.rate
     np.subtract(parameter.value, gradient, out=parameter.value)
-    return replace(parameter, steps=parameter.steps + 1)
+    return Parameter(parameter.value, parameter.mean, parameter.squares, parameter.steps + 1)
+
+
+def cosine_step(
+    x: Floats, y: Floats, first: Parameter, second: Parameter, optimiser: Optimiser
+) -> tuple[Floats, Parameter, Parameter]:
+    # At this size, passing the maps between two cores' caches costs more than the second core saves.
+    with one_blas_thread() if len(x) <= _SMALL_BATCH else nullcontext():
+        mapped = np.empty((2, len(x), first.value.shape[1]), np.float32)
+        np.matmul(x, first.value, out=mapped[0])
+        np.matmul(y, second.value, out=mapped[1])
+        scales = 1 / lengths(np, mapped)
+        mapped *= scales
+        cosines = np.vecdot(mapped[0], mapped[1])[:, None]
+        pulls = mapped * cosines
+        pulls -= mapped[::-1]
+        pulls *= scales / len(x)
+        first = update(first, x.T @ pulls[0], optimiser)
+        return cosines.sum() / -len(x), first, update(second, y.T @ pulls[1], optimiser)

@@ -10,7 +10,8 @@ import numpy as np
 from udict.operations import spans
 from udict.parallel import cores
 from udict.vectors import Floats, Rows
-from udict_numpy.search import MOST_KEYS, MOST_QUERIES, Leaders, merged, on_all_cores, search_block
+from udict_numpy.search import MOST_KEYS, MOST_QUERIES, Leaders, merged, search_block
+from udict_numpy.threads import on_all_cores
 
 _FIRST_TARGETS = 1024  # of each thread: searched plainly, to give every source word a threshold
 _ROUNDING = np.float32(1e-6)
@@ -41,6 +42,7 @@ def _against(source: Floats, target: Floats, k: int, neighbours: int) -> tuple[F
     for tile, leaders in zip(tiles, winners, strict=True):
         leaders.offer(source[tile] @ first.T - half_hubness, 0)
 
+    np.setbufsize(MOST_QUERIES)  # for this thread: broadcasting then needs no copy into a buffer
     buffers = np.empty((2, MOST_QUERIES**2), np.float32)
     for start in range(_FIRST_TARGETS, len(target), MOST_QUERIES):
         strip, hopefuls = target[start : start + MOST_QUERIES], []
