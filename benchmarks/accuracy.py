@@ -7,6 +7,7 @@ It prints Markdown. No setting was chosen on these figures; `benchmarks.ablation
 
 import argparse
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ RIVALS = ["mikolov", "cca", "xing", "procrustes", "max-margin", "vecmap", "muse"
 class Bench:
     def __init__(self, data, large, folder, seeds):
         self.data, self.large, self.folder, self.seeds = data, large, folder, range(seeds)
+        self.confidences = []
         self.home = inputs.small_home(data, folder / "home")
         self.clean = {link: self.pairs(f"muse/{code}.clean.txt", link) for link, code in MUSE.items()}
         self.dinu = {("eng", "ita"): self.pairs("dinu/OPUS_en_it_europarl_test.txt", ("eng", "ita"))}
@@ -44,23 +46,19 @@ class Bench:
         run = udict.train(self.home, langs, dicts=dicts, method=method, seed=seed)
         return udict.load_run(self.home, run, backend="auto", cache=False)
 
-    def row(self, label, langs, dicts, tests, rivals=("vecmap", "rcsls")):
+    def row(self, label, langs, dicts, tests, rivals=("vecmap", "rcsls"), calibrate=False):
         """Print one row. Rivals are bilingual, and deterministic or nearly so: one run for each test."""
         tables = {"csls": [], "ranked": []}  # by rule: (seeds, tests, [all words, words not spelt alike])
         for seed in self.seeds:
             model = self.model(langs, dicts, seed=seed)
             for rule, table in tables.items():
-                table.append(
-                    [
-                        [p1(model, link, part, rule) for part in (pairs, unlike(model, link, pairs))]
-                        for link, pairs in tests.items()
-                    ]
-                )
-        coverage = np.mean(
-            [score(model, pairs, *link, retrieval="nn", ks=[1]).coverage for link, pairs in tests.items()]
-        )
-        cells = [label, f"{100 * coverage:.0f}", *(summary(np.array(table)[..., 0]) for table in tables.values())]
-        cells.append(" / ".join(f"{np.array(table)[..., 1].mean():.1f}" for table in tables.values()))
+                results = [score(model, pairs, *link, retrieval=rule, ks=[1]) for link, pairs in tests.items()]
+                table.append([(100 * result.precision[1], p1_unlike(model, result)) for result in results])
+        cells = [label, f"{100 * np.mean([result.coverage for result in results]):.0f}"]
+        cells += [summary(np.array(table)[..., 0]) for table in tables.values()]
+        cells.append(" / ".join(summary(np.array(table)[..., 1], spread=False) for table in tables.values()))
+        if calibrate:
+            self.confidences += [confidences(model, result) for result in results]
         others = {
             method: [p1(self.model(link, dicts, method), link, pairs) for link, pairs in tests.items()]
             for method in rivals
@@ -73,26 +71,69 @@ def p1(model, link, pairs, rule="csls"):
     return 100 * score(model, pairs, *link, retrieval=rule, ks=[1]).precision[1]
 
 
-def summary(table):
+def summary(table, spread=True):
     """Of (seeds, tests): the mean, its spread over the seeds, and each test's own."""
     each = f" ({', '.join(f'{mean:.1f}' for mean in table.mean(axis=0))})" if table.shape[1] > 1 else ""
-    return f"{table.mean():.1f} ± {table.mean(axis=1).std():.1f}{each}"
+    return f"{table.mean():.1f}" + f" ± {table.mean(axis=1).std():.1f}" * spread + each
 
 
-def unlike(model, link, pairs):
-    """The pairs of the words that have no translation spelt even half alike."""
-    vectors = [model.vectors[lang] for lang in link]
-    left, right = (found.find(words) for found, words in zip(vectors, zip(*pairs, strict=True), strict=True))
-    alike = (similarity(vectors[0].spellings, vectors[1].spellings, left, right) >= 0.5) & (left >= 0) & (right >= 0)
-    return [pair for pair, row in zip(pairs, left, strict=True) if row not in left[alike]]
+def p1_unlike(model, result):
+    """P@1 of the words that have no translation spelt even half alike."""
+    source, target = model.vectors[result.source], model.vectors[result.target]
+
+    def is_unlike(answer):
+        return (
+            similarity(
+                source.spellings, target.spellings, source.find([answer.word]), target.find(answer.expected)
+            ).max()
+            < 0.5
+        )
+
+    return 100 * np.mean([answer.rank == 1 for answer in result.answers if is_unlike(answer)])
+
+
+def confidences(model, result):
+    """For each query: its frequency rank, the top confidence, whether that was right, and the top confidence once
+    the test's answers are out of the vocabulary."""
+    target, words = model.vectors[result.target], [answer.word for answer in result.answers]
+    kept = np.setdiff1d(
+        np.arange(len(target)), target.find(word for answer in result.answers for word in answer.expected)
+    )
+    lacking = replace(
+        model,
+        vectors={
+            **model.vectors,
+            result.target: udict.Vectors([target.words[row] for row in kept], target.matrix[kept]),
+        },
+    )
+    tops = [[found[0].score for found in m.translate(words, result.source, result.target, 1)] for m in (model, lacking)]
+    return np.array(
+        [(a.frequency_rank, top, a.rank == 1, gone) for a, top, gone in zip(result.answers, *tops, strict=True)]
+    )
+
+
+def print_calibration(table):
+    rank, confidence, right, gone = table.T
+    parts = {
+        "Ranks 1 to 5,000": rank <= 5000,
+        "5,001 to 20,000": (rank > 5000) & (rank <= 20_000),
+        "Past 20,000": rank > 20_000,
+    }
+    print(
+        "\n| Test words | Count | Mean confidence | Right | Mean confidence, answers removed |\n" + "| --- " * 5 + "|"
+    )
+    for label, part in (parts | {"Confidence 0.8 and above": confidence >= 0.8}).items():
+        print(
+            f"| {label} | {part.sum()} | {' | '.join(f'{column[part].mean():.2f}' for column in (confidence, right, gone))} |"
+        )
 
 
 def muse(bench):
-    bench.row("MUSE, one model: eng-ita, eng-spa, ita-spa", "eng,ita,spa", MUSE.values(), bench.clean)
+    bench.row("MUSE, one model: eng-ita, eng-spa, ita-spa", "eng,ita,spa", MUSE.values(), bench.clean, calibrate=True)
 
 
 def dinu(bench):
-    bench.row("Dinu, eng-ita", "eng,ita", "dinu", bench.dinu)
+    bench.row("Dinu, eng-ita", "eng,ita", "dinu", bench.dinu, calibrate=True)
 
 
 def xling(bench):
@@ -180,3 +221,5 @@ if __name__ == "__main__":
         for case in CASES:
             if not options.only or case.__name__ in options.only:
                 case(shared)
+        if shared.confidences:
+            print_calibration(np.vstack(shared.confidences))

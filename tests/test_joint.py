@@ -162,7 +162,9 @@ def test_the_ranker_is_calibrated_and_does_not_lose_on_unrelated_spellings():
     right, confidence = found[:, 0] == rows, scores[:, 0]
     assert right.mean() >= made_up.p1(model, "eng", "ita", rows)
     for part in (rows < 1000, rows >= 1000, confidence > 0.8, confidence < 0.4):
-        assert confidence[part].mean() == pytest.approx(right[part].mean(), abs=0.05 + part.sum() ** -0.5)  # and two standard errors
+        assert confidence[part].mean() == pytest.approx(
+            right[part].mean(), abs=0.05 + part.sum() ** -0.5
+        )  # and two standard errors
     # With the right words gone from the vocabulary, "none of these" takes their share.
     kept = np.setdiff1d(np.arange(3000), rows[:300])
     lacking = replace(

@@ -144,5 +144,9 @@ def test_any_content_is_read_back(tmp_path_factory, monkeypatch, sources, data):
     found = [(source.quality, source.group, set()) for source in owners]
     for row in lexicon.denotations.to_pylist():
         found[row["meaning"]][2].add(expressions[row["expression"]])
-    expected = [(q, g, {w for w in meaning if w[0] != "spa-000"}) for q, g, entries in sources for meaning in entries]
+    expected = [
+        (q, g, {(uid, text.strip(" ")) for uid, text in meaning if uid != "spa-000"})
+        for q, g, entries in sources
+        for meaning in entries
+    ]
     assert found == [entry for entry in expected if len(dict(entry[2])) == 2]

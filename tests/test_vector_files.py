@@ -109,6 +109,7 @@ def test_unusable_rows_are_counted_and_never_candidates(cli, home, world):
         (b"<!DOCTYPE html>\n<title>404</title>", "line 1: this is a web page"),
         (b"404 Not Found", "line 1: expected a word and its numbers"),
         (b"", "empty"),
+        (CLEAN.replace(b"\n", b"\r"), "line 1: lines end in carriage returns"),
         (pickle.dumps({"dog": [1, 2]}), "pickle.*save_word2vec_format"),
         (b"999999999999 300\n", "line 1: .*limits"),
         (b"1 99999999\n", "line 1: .*limits"),

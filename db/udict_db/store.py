@@ -140,13 +140,13 @@ def _try_lock(connection: Connection) -> bool:
     if connection.dialect.name == "postgresql":
         return bool(connection.scalar(text(f"SELECT pg_try_advisory_xact_lock({_WRITER_LOCK})")))
     connection.exec_driver_sql("PRAGMA busy_timeout = 200")
+    locked = True
     try:
         connection.exec_driver_sql("PRAGMA journal_mode = WAL")
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     except exc.OperationalError as error:
         if not getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
             raise
-        return False
-    finally:
-        connection.exec_driver_sql("PRAGMA busy_timeout = 60000")
-    return True
+        locked = False
+    connection.exec_driver_sql("PRAGMA busy_timeout = 60000")
+    return locked

@@ -1,6 +1,8 @@
 """The `udict` group, the options that commands share, and the one place where errors become messages."""
 
 import errno
+import io
+import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -57,7 +59,7 @@ class _Root(click.Group):
                 raise
             message = f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}."
         except UnicodeEncodeError as error:
-            message = f"{excerpt(error.object)} cannot be written as {error.encoding}; rename it, or set PYTHONUTF8=1."
+            message = f"{excerpt(error.object)} cannot be written as {error.encoding}; rename it."
         except MemoryError as error:
             cause = str(error).rstrip(".") or "Out of memory"
             message = f"{cause}; ingest fewer words with --limit, or choose another --backend."
@@ -74,6 +76,8 @@ def main(home: Path | None, db: str | None, offline: bool) -> None:
 
     Start with `udict demo`. For real data, run `udict ingest panlex`, then `udict train --langs eng,ita,spa`.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's default encoding may lack most of the world's letters
+        sys.stdout.reconfigure(encoding="utf-8")
 
 
 def with_home(command: Callable[..., None]) -> Callable[..., None]:

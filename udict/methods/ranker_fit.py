@@ -13,11 +13,12 @@ from udict.methods.held_out import Directions
 from udict.methods.validation import model_of
 from udict.retrieval import features
 from udict.retrieval.ranker import CANDIDATES, Ranker, softmax
-from udict.retrieval.spelling import SpellingEvidence
+from udict.retrieval.spelling import SpellingEvidence, similarity
 from udict.vectors import Floats
 
 VOCABULARY = 60_000
 HELPERS = 2
+_UNLIKE_WEIGHT = 2.5  # of words whose translations are spelt otherwise, so that cognates gain little at their cost
 _MOST_QUERIES = 1000  # per direction
 _ABSENT_SHARE = 0.1  # the weight of each query once more, with its answers taken out of the vocabulary
 # Each weight's mean and spread before any data. They carry a run that has few held-out words, and were set from
@@ -70,7 +71,10 @@ def fit_ranker(
         queries = queries[queries < VOCABULARY][:: -(-len(queries) // _MOST_QUERIES)]
         if len(queries):
             table, found = features.describe(model.direction(*link), ranker, queries, CANDIDATES)
-            examples[link] = _examples(table, is_listed(queries[:, None], found, gold.first, gold.second))
+            first, second = (job.spaces[lang].vectors.spellings for lang in link)
+            alike = similarity(first, second, gold.first, gold.second) >= 0.5
+            unlike = ~np.isin(queries, gold.first[alike])
+            examples[link] = _examples(table, is_listed(queries[:, None], found, gold.first, gold.second), unlike)
     shared = maximise(list(examples.values()), mean, spread)
     own = {link: maximise([part], shared, _OWN_SPREAD * spread).astype("f") for link, part in examples.items()}
     return replace(ranker, weights=shared.astype("f"), own_weights=own)
@@ -85,8 +89,10 @@ def _helpers(job: Job, link: LanguagePair) -> list[str]:
     return sorted((lang for lang in job.spaces if lang not in link), key=strength, reverse=True)
 
 
-def _examples(table: Floats, listed: np.ndarray) -> Examples:
+def _examples(table: Floats, listed: np.ndarray, unlike: np.ndarray) -> Examples:
     answered = listed.any(axis=1)
+    weights = np.where(unlike & answered, _UNLIKE_WEIGHT, 1.0)
+    weights[answered] *= answered.sum() / max(weights[answered].sum(), 1)  # "none of these" keeps its true share
     right = np.column_stack([listed, ~answered])
     absent = np.column_stack([listed, np.zeros(len(listed), bool)])[answered]
     none = np.zeros_like(absent)
@@ -95,7 +101,7 @@ def _examples(table: Floats, listed: np.ndarray) -> Examples:
         np.concatenate([table, table[answered]]),
         np.concatenate([right, none]),
         np.concatenate([np.zeros_like(right), absent]),
-        np.concatenate([np.ones(len(right)), np.full(len(none), _ABSENT_SHARE)]).astype("f"),
+        np.concatenate([weights, np.full(len(none), _ABSENT_SHARE)]).astype("f"),
     )
 
 

@@ -39,7 +39,11 @@ def scan(
         conversion = pyarrow.csv.ConvertOptions(
             column_types=types, include_columns=list(types), include_missing_columns=True, null_values=[""]
         )
-        parsing = pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True)
+        parsing = pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
+        )
         required = [key for key in columns if key not in optional]
 
         def parse(block: Block) -> pa.Table:
@@ -94,9 +98,9 @@ def _locate_fault(
     line = block.first_line
     try:
         for cells in rows:
-            if cells and len(cells) != len(header):
+            if "".join(cells).strip() and len(cells) != len(header):
                 return bad_input(name, line, f"the row has {len(cells)} fields where the header has {len(header)}")
-            for position, may_be_empty in numeric.items() if any(cells) else ():
+            for position, may_be_empty in numeric.items() if "".join(cells).strip() else ():
                 cell = cells[position].strip()
                 if (cell or not may_be_empty) and not (re.fullmatch("[0-9]{1,10}", cell) and int(cell) < 2**32):
                     return bad_input(

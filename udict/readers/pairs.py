@@ -135,7 +135,12 @@ def _header(table: Table, languages: LanguagePair) -> _Columns | None:
 
 def _is_pair(table: Table, row: Row) -> bool:
     # A title may hold the separator, but then rarely as often as the rows below it.
-    return len(row[1]) == len(table.rows[-1][1]) > 1 and not row[1][0].startswith("#") and ":" not in row[1][0]
+    return (
+        len(row[1]) == len(table.rows[-1][1]) > 1
+        and all(row[1])
+        and not row[1][0].startswith("#")
+        and ":" not in row[1][0]
+    )
 
 
 def _position(headings: list[str], names: set[str] | frozenset[str]) -> int | None:

@@ -201,6 +201,8 @@ def blocks(stream: IO[bytes], name: str, *, first_line: int = 1, quoted: bool = 
 
 def read_line(stream: IO[bytes], name: str, number: int) -> bytes:
     line = stream.readline(limits.LINE_BYTES + 1)
+    if b"\r" in line.strip():
+        raise bad_input(name, number, "lines end in carriage returns alone, or it is not text; save it with line feeds")
     if len(line) > limits.LINE_BYTES:
         raise bad_input(name, number, f"it is over {limits.LINE_BYTES:,} bytes, the limit")
     return line

@@ -97,7 +97,7 @@ class Copy(ABC):
         kept = expressions.take(used_rows)
         return Lexicon(
             [sources[source] for source in source_ids.tolist()],
-            pa.table({"language": kept["language"].cast(pa.string()), "text": kept["text"]}),
+            pa.table({"language": kept["language"].cast(pa.string()), "text": pc.utf8_trim(kept["text"], " ")}),
             pa.table({"source": source_column, "weight": pa.nulls(len(meaning_ids), pa.float64())}),
             pa.table({"meaning": np.searchsorted(meaning_ids, meanings[keep]), "expression": expression_column}),
         )
