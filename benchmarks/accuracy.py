@@ -42,15 +42,15 @@ class Bench:
         (self.folder / name).write_text("".join(f"{a}\t{b}\n" for a, b in pairs), encoding="utf-8")
         self.add(name, link, self.folder / name)
 
-    def model(self, langs, dicts, method="joint", seed=0):
-        run = udict.train(self.home, langs, dicts=dicts, method=method, seed=seed)
+    def model(self, langs, dicts, method="joint", **options):
+        run = udict.train(self.home, langs, dicts=dicts, method=method, **options)
         return udict.load_run(self.home, run, backend="auto", cache=False)
 
-    def row(self, label, langs, dicts, tests, rivals=("vecmap", "rcsls"), calibrate=False):
+    def row(self, label, langs, dicts, tests, rivals=("vecmap", "rcsls"), calibrate=False, **options):
         """Print one row. Rivals are bilingual, and deterministic or nearly so: one run for each test."""
         tables = {"csls": [], "ranked": []}  # by rule: (seeds, tests, [all words, words not spelt alike])
         for seed in self.seeds:
-            model = self.model(langs, dicts, seed=seed)
+            model = self.model(langs, dicts, seed=seed, **options)
             for rule, table in tables.items():
                 results = [score(model, pairs, *link, retrieval=rule, ks=[1]) for link, pairs in tests.items()]
                 table.append([(100 * result.precision[1], p1_unlike(model, result)) for result in results])
@@ -123,9 +123,8 @@ def print_calibration(table):
         "\n| Test words | Count | Mean confidence | Right | Mean confidence, answers removed |\n" + "| --- " * 5 + "|"
     )
     for label, part in (parts | {"Confidence 0.8 and above": confidence >= 0.8}).items():
-        print(
-            f"| {label} | {part.sum()} | {' | '.join(f'{column[part].mean():.2f}' for column in (confidence, right, gone))} |"
-        )
+        means = " | ".join(f"{column[part].mean():.2f}" for column in (confidence, right, gone))
+        print(f"| {label} | {part.sum()} | {means} |")
 
 
 def muse(bench):
@@ -163,6 +162,16 @@ def bilingual(bench):
 def missing(bench):
     test = {("ita", "spa"): bench.clean["ita", "spa"]}
     bench.row("MUSE, ita-spa with no ita-spa dictionary", "eng,ita,spa", ["en-it", "en-es"], test, rivals=())
+
+
+def added(bench):
+    base = bench.model("eng,ita", "en-it").provenance["run"]
+    tests = {link: pairs for link, pairs in bench.clean.items() if "spa" in link}
+    bench.row("MUSE, spa added to eng and ita: eng-spa, ita-spa", "spa", MUSE.values(), tests, rivals=(), extend=base)
+
+
+def fixed(bench):
+    bench.row("Dinu, with eng's space fixed", "eng,ita", "dinu", bench.dinu, rivals=(), fix="eng")
 
 
 def wrong(bench):
@@ -205,7 +214,7 @@ def panlex(bench):
     )
 
 
-CASES = [muse, dinu, xling, finnish, bilingual, missing, wrong, pooled, panlex]
+CASES = [muse, dinu, xling, finnish, bilingual, missing, added, fixed, wrong, pooled, panlex]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

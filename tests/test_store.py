@@ -7,7 +7,7 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import select
 
 import udict
-from udict_db import Store, StoreError, bulk, schema
+from udict_db import Store, StoreError, bulk, dictionaries, schema
 
 
 def contents(home):
@@ -83,3 +83,14 @@ def test_the_store_and_the_array_code_stand_apart():
     assert "udict" not in loaded("udict_db.bulk, udict_db.dictionaries, udict_db.runs")
     assert not {"sqlalchemy", "click", "rich"} & loaded("udict.training, udict.evaluation, udict_numpy, udict_cupy")
     assert not {"numpy", "sqlalchemy", "rich"} & loaded("udict.cli")
+
+
+def test_looking_a_word_up_does_not_read_the_dictionary(home, world):
+    udict.ingest_pairs(
+        home, world.write("p.tsv", "".join(f"e{n}\ti{n}\n" for n in range(20_000))), langs="eng,ita", name="d"
+    )
+    steps = []
+    with home.read() as connection:
+        connection.connection.dbapi_connection.set_progress_handler(lambda: steps.append(1), 100)
+        assert len(dictionaries.look_up(connection, "eng", "ita", ["e7", "E7", "e19000"])) == 2
+    assert len(steps) < 20

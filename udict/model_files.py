@@ -94,6 +94,9 @@ class _OnDemand(Mapping[str, Vectors]):
             self._opened[lang] = self._open(lang, self._checksums[lang])
         return self._opened[lang]
 
+    def __contains__(self, lang: object) -> bool:
+        return lang in self._checksums
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._checksums)
 

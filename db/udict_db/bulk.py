@@ -59,8 +59,11 @@ def append_lexicon(
     insert(connection, schema.expressions, owned(expressions.take(by_text), first_expression))
     insert(connection, schema.meanings, entries)
     insert(connection, schema.denotations, links.sort_by([(name, "ascending") for name in links.column_names]))
-    if connection.dialect.name == "postgresql":
-        connection.exec_driver_sql("ANALYZE sources, expressions, meanings, denotations")
+    # Without statistics, a planner looks one word up by reading all of its target language.
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("PRAGMA analysis_limit = 20000")
+    for table in (schema.sources, schema.expressions, schema.meanings, schema.denotations):
+        connection.exec_driver_sql(f"ANALYZE {table.name}")
 
 
 def insert(connection: Connection, table: Table, rows: pa.Table) -> None:

@@ -83,7 +83,7 @@ def _section(home: Home, run: str, scores: Sequence[Score], words: Sequence[str]
     add("Singular values of the maps", "a collapse pulls them down", figures.singular_values(model))
     if metrics:
         by_epoch = "epochs" in model.provenance["settings"]
-        add("Training", "", figures.curves(metrics, "epoch" if by_epoch else "step"), wide=by_epoch)
+        add("Training", "", figures.curves(metrics, "epoch" if by_epoch else "step", wide=by_epoch), wide=by_epoch)
     errors = [(f"{s.source}-{s.target}", answer) for s in scores[::2] for answer in s.answers if answer.rank != 1]
     errors.sort(key=lambda error: error[1].frequency_rank)
     return {"run": run, "figures": drawn, "errors": errors[:: -(-len(errors) // _SAMPLE_ERRORS) or 1]}

@@ -10,10 +10,10 @@ from typing import Any
 from udict.api.datasets import create_dataset, dataset_stats
 from udict.api.evaluate import directed, tests_for
 from udict.api.home import Home
+from udict.api.planning import Request, make_plan
 from udict.api.recording import Recorder
 from udict.api.runs import load_run, show_run
 from udict.api.sweep_task import Scoring, Task, perform
-from udict.api.train import make_plan
 from udict.errors import UdictError, bad_input, unknown
 from udict.executors import as_finished, open_executor
 from udict.files import checksum
@@ -100,14 +100,14 @@ def _check(spec: Sweep) -> None:
 def _plan(home: Home, cell: Cell, experiment_runs: Mapping[str, str]) -> Plan:
     options = cell.options
     start, at, epoch = options.get("init", "").partition("@")
-    return make_plan(
-        home,
+    request = Request(
         options["langs"],
         dicts=options.get("dict", ()),
         settings=cell.settings,
         init=experiment_runs.get(start, start) + at + epoch or None,
         **{key: options[key] for key in ("dataset", "vectors", "method", "seed") if key in options},
     )
+    return make_plan(home, request)
 
 
 def _scoring(home: Home, cell: Cell, plan: Plan) -> Scoring:

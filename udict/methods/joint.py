@@ -16,7 +16,7 @@ from udict.methods.ranker_fit import HELPERS, fit_ranker
 from udict.methods.self_learning import SEED_WEIGHT, SelfLearner, SelfLearning, State, believed
 from udict.settings import setting
 
-_FIRMER_SEEDS = 5
+_FIRMER_SEEDS = 5  # the other weight of a dictionary's pairs that is tried
 _MOST_DIRECTIONS = 12  # that steer training and fit the ranker
 _CLEARLY = 2  # standard errors
 _DRIFT = 0.9  # held-out words are common ones, which give up a little so that rare words gain

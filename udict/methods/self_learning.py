@@ -103,9 +103,11 @@ class SelfLearning:
             seeds[link] = given.get(link, NO_PAIRS)
             seeds[link] = believed(self.job, state.maps, link, seeds[link]) if doubt else seeds[link]
         known = {link: Pairs.union([seeds[link], state.matches.get(link, NO_PAIRS)]) for link in self.links}
+        # Paths through ambiguous words multiply and say little, so a large dictionary lends only its clear pairs.
+        clear = {link: pairs[pairs.weights() > 0.1] if len(pairs) > 50_000 else pairs for link, pairs in known.items()}
         for link in self.links:
             implied = [
-                between(known, link[0], third).then(between(known, third, link[1]))
+                between(clear, link[0], third).then(between(clear, third, link[1]))
                 for third in self.job.spaces
                 if third not in link
             ]

@@ -50,9 +50,9 @@ def _legend(axes: Any) -> None:
 
 
 @_as_svg
-def curves(metrics: Sequence[Metric], step: str) -> Figure:
+def curves(metrics: Sequence[Metric], step: str, *, wide: bool) -> Figure:
     names = [name for name in sorted({name for _, name, _, _ in metrics}) if not name.endswith(("P@5", "P@10"))]
-    figure = Figure((max(3.1 * len(names), 4.6), 3.2))
+    figure = Figure((max(3.1 * len(names), 9.4) if wide else 4.6, 3.2))
     for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
         for subject in sorted({subject for _, found, subject, _ in metrics if found == name}):
             points = [(epoch, value) for epoch, *key, value in metrics if key == [name, subject]]
@@ -120,7 +120,7 @@ def word_map(model: Model, groups: Sequence[Mapping[str, str]]) -> Figure:
     cell, taken = np.ptp(points, axis=0) * (0.11, 0.04) + 1e-9, list[np.ndarray]()
     for point, (number, lang, word) in zip(points, members, strict=True):
         centre, colour = points[owners == number].mean(axis=0), f"C{model.languages.index(lang) % 10}"
-        place = centre + cell * (0.25, 1)
+        place = np.array([points[owners == number, 0].max(), centre[1]]) + cell * (0.15, 1)
         while any((np.abs(place - other) < cell * 0.99).all() for other in taken):
             place = place - cell * (0, 1)
         taken.append(place)
