@@ -42,7 +42,7 @@ class Model:
     backend_choice: str | Backend = "numpy"
     cache: ArrayCache | None = None
     _held: dict[tuple[str, int], Array] = field(default_factory=dict, init=False, repr=False)
-    _direction: Direction | None = field(default=None, init=False, repr=False)
+    _memory: dict[LanguagePair, dict[str, Any]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def languages(self) -> list[str]:
@@ -179,9 +179,8 @@ class Model:
 
     def direction(self, source: str, target: str) -> Direction:
         source, target = self.language(source), self.language(target)
-        if not self._direction or (self._direction.source, self._direction.target) != (source, target):
-            self._direction = Direction(self, source, target)
-        return self._direction
+        self._memory = {(source, target): self._memory.get((source, target), {})}  # of the last direction alone
+        return Direction(self, source, target, self._memory[source, target])
 
     def trained_pairs(self, source: str, target: str) -> Rows:
         """The (source row, target row) pairs that training was given."""

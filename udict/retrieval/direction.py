@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from copy import copy
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,12 +18,12 @@ if TYPE_CHECKING:
 
 
 class Direction:
-    """Holds what searches from `source` into `target` can share."""
+    """Searches from `source` into `target`. What they can share is kept in `memory`, which the model owns."""
 
-    def __init__(self, model: "Model", source: str, target: str) -> None:
+    def __init__(self, model: "Model", source: str, target: str, memory: dict[str, Any]) -> None:
         self.model, self.source, self.target, self.backend = model, source, target, model.backend
         self._outside: Vectors | None = None
-        self._remembered: dict[str, np.ndarray] = {}
+        self._memory = memory
 
     @cached_property
     def sources(self) -> Array:
@@ -33,18 +33,18 @@ class Direction:
     def targets(self) -> Array:
         return self.model.shared_vectors(self.target)
 
-    @cached_property
+    @property
     def hubness(self) -> Hubness:
-        first_level = self.remembered(
-            "first level", lambda: Hubness(self.backend, self.sources, self.targets).first_level
-        )
-        return Hubness(self.backend, self.sources, self.targets, first_level)
+        if "hubness" not in self._memory:
+            start = partial(Hubness, self.backend, self.sources, self.targets)
+            self._memory["hubness"] = start(self.remembered("first level", lambda: start().first_level))
+        return self._memory["hubness"]
 
     def remembered(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
         """An array that is computed once for this direction, and kept in the model's cache if it has one."""
-        if name not in self._remembered:
-            self._remembered[name] = self.model.cached(f"{name} {self.source} {self.target}", compute)
-        return self._remembered[name]
+        if name not in self._memory:
+            self._memory[name] = self.model.cached(f"{name} {self.source} {self.target}", compute)
+        return self._memory[name]
 
     def queries(self, rows: Rows) -> Array:
         return self.model.project(self.source, self.asked.matrix[rows])
