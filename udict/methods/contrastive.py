@@ -13,6 +13,7 @@ _NEGATIVE_VOCABULARY = 30_000
 # Three or more languages crowd one space, and a sharper softmax wins back what each pair gave up.
 _TEMPERATURE_OF_TWO, _TEMPERATURE_OF_MORE = 0.06, 0.03
 _FOCUS = 0.4
+_NEWCOMER_HASTE = 5
 _RATE = 1e-3  # for maps of 300 columns with rows of length 1; it falls to zero in a straight line
 
 
@@ -30,6 +31,8 @@ def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: dict[tuple[str,
     partners = max(len(batches) / len(maps), 1)
     temperature = _TEMPERATURE_OF_TWO if len(maps) == 2 else _TEMPERATURE_OF_MORE
     rate = _RATE * (300 / next(iter(maps.values())).shape[1] / partners) ** 0.5
+    if len(job.frozen) > 1:  # a newcomer has to come all the way to languages that cannot meet it
+        rate *= _NEWCOMER_HASTE
     for step in range(steps):
         optimiser = Optimiser("adam", rate * (1 - step / steps))
         for (a, b), source in batches.items():
