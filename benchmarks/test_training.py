@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import pytest
 
@@ -64,7 +64,8 @@ def line_times(command, pattern):
 
 
 def fastest_gap(moments, count=3):
-    times = [next(moments) for _ in range(count + 1)]
+    times = list(islice(moments, count + 1))
+    assert len(times) > count, "the peer ended early; run it by hand to see why"
     return min(later - earlier for earlier, later in pairwise(times))
 
 
