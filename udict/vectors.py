@@ -4,6 +4,7 @@ import mmap
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 Floats = NDArray[np.floating]
 Rows = NDArray[np.integer]
 MISSING = -1
+_FEW_WORDS = 4
 _LARGEST_SQUARED_LENGTH = 1e36  # beyond it, float32 overflows when the length is taken
 
 
@@ -98,6 +100,10 @@ class Vectors:
 
     def find(self, words: Iterable[str], *, fold_case: bool = True) -> Rows:
         """Each word's row, or MISSING. A word that is absent as written takes the commonest that folds like it."""
+        words = list(words)
+        if len(words) <= _FEW_WORDS and "_rows" not in vars(self):  # a scan beats building the index
+            with suppress(ValueError):
+                return np.array([self.words.index(word) for word in words], np.int64)
         exact = self._rows
         if not fold_case:
             return np.array([exact.get(word, MISSING) for word in words], np.int64)

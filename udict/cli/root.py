@@ -1,6 +1,7 @@
 """The `udict` group, the options that commands share, and the one place where errors become messages."""
 
 import errno
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -76,6 +77,7 @@ def main(home: Path | None, db: str | None, offline: bool) -> None:
 
     Start with `udict demo`. For real data, run `udict ingest panlex`, then `udict train --langs eng,ita,spa`.
     """
+    gc.set_threshold(50_000)  # imports make many objects and no garbage, and looking for it slows the start
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's default encoding may lack most of the world's letters
         sys.stdout.reconfigure(encoding="utf-8")
 
