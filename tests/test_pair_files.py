@@ -61,6 +61,7 @@ def test_phrases_scores_and_packing(read):
         ('so-called "friend"', "amico, per dire"),
     ]
     assert read("for per\ndog cane,\ncat gatto\n").pairs == [("for", "per"), ("dog", "cane,"), ("cat", "gatto")]
+    assert read("eng,ita\nx;y,z\n").pairs == [("x;y", "z")]
     assert read(gzip.compress(LINES.encode())).pairs == PAIRS
     assert read(LINES.replace("\n", "\n\n")).notes == ["4 empty lines were skipped"]
 

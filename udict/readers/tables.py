@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable
@@ -36,7 +37,9 @@ def read_table(file: Path | Member, encoding: str | None = None) -> Table:
 
 
 def _separator(lines: list[str]) -> str:
-    """The first separator that divides most lines into the same number of cells, or else the best."""
+    """A tab, or else the punctuation, that divides most lines into the same number of cells; or else the best."""
+
+    lines = [re.sub(r"(;-?[0-9]+),(?=[0-9])", r"\1.", line) for line in lines]  # a decimal comma separates nothing
 
     def share(separator: str) -> float:
         counts = Counter(sum(map(bool, _cells(line, separator))) for line in lines)
@@ -45,7 +48,8 @@ def _separator(lines: list[str]) -> str:
         return max((rows for cells, rows in counts.items() if cells > 1), default=0) / max(len(lines), 1)
 
     shares = {separator: share(separator) for separator in _SEPARATORS}
-    return next((mark for mark, found in shares.items() if found >= 0.5), max(shares, key=shares.__getitem__))
+    punctuation = max(";|,", key=shares.__getitem__)
+    return next((mark for mark in ("\t", punctuation) if shares[mark] >= 0.5), max(shares, key=shares.__getitem__))
 
 
 def _cells(line: str, separator: str) -> list[str]:
