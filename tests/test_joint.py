@@ -13,7 +13,7 @@ from tests import made_up
 from tests.test_methods import NUMPY, finite_differences
 from udict.datasets.pairs import Pairs
 from udict.errors import UdictError
-from udict.methods import contrastive, eigen, held_out, self_learning, spectral, unsupervised
+from udict.methods import contrastive, eigen, held_out, ranker_fit, self_learning, spectral, unsupervised
 from udict.operations import losses, unit
 
 
@@ -161,9 +161,10 @@ def test_the_ranker_is_calibrated_and_does_not_lose_on_unrelated_spellings():
     scores, found = model.direction("eng", "ita").search(rows, 1, "ranked")
     right, confidence = found[:, 0] == rows, scores[:, 0]
     assert right.mean() >= made_up.p1(model, "eng", "ita", rows)
+    allowance = 1 + ranker_fit._ABSENT_SHARE  # here no answer is absent, but the ranker expects some to be
     for part in (rows < 1000, rows >= 1000, confidence > 0.8, confidence < 0.4):
         assert confidence[part].mean() == pytest.approx(
-            right[part].mean(), abs=0.05 + part.sum() ** -0.5
+            right[part].mean() / allowance, abs=0.05 + part.sum() ** -0.5
         )  # and two standard errors
     # With the right words gone from the vocabulary, "none of these" takes their share.
     kept = np.setdiff1d(np.arange(3000), rows[:300])
