@@ -20,6 +20,7 @@ class Dictionary:
     checksum: str | None
     licence: str | None
     citation: str | None
+    graph: str | None
     languages: tuple[str, ...]
 
 

@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     DateTime,
@@ -15,7 +16,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData(
     naming_convention={
@@ -43,6 +44,7 @@ dictionaries = Table(
     Column("checksum", Text),
     Column("licence", Text),
     Column("citation", Text),
+    Column("graph", Text),  # the checksum of the files that hold a whole copy of PanLex, in place of rows
 )
 
 # The languages that were asked for, also those for which the dictionary had nothing.
@@ -67,6 +69,7 @@ sources = Table(
     Column("first_language", Text),
     Column("second_language", Text),
     Column("checksum", Text),
+    Column("origin", Text),  # where its file lay, so that a corrected file can take its place
 )
 
 # The next three tables take millions of rows at once. They declare no foreign keys, because Postgres would check
@@ -111,7 +114,19 @@ vector_sets = Table(
     Column("width", Integer, nullable=False),
     Column("was_cut", Boolean, nullable=False),  # reading stopped at a limit
     Column("is_default", Boolean, nullable=False),
+    Column("licence", Text),
     UniqueConstraint("language", "name"),
+)
+
+# The size and time that each stored file had when it was written. A file that still has both is not hashed again.
+stored_files = Table(
+    "stored_files",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("checksum", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("size", BigInteger, nullable=False),
+    Column("modified", BigInteger, nullable=False),  # in nanoseconds
 )
 
 runs = Table(

@@ -17,6 +17,7 @@ class VectorSet:
     width: int
     was_cut: bool
     is_default: bool
+    licence: str | None = None
 
 
 def every(connection: Connection, language: str | None = None) -> list[VectorSet]:
