@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +31,19 @@ def scan(
     reporter: Reporter = QUIET,
 ) -> pa.Table:
     """The `columns` of the rows that `keep` marks. An `optional` column may be absent, or have empty cells."""
+    empty = pa.schema({key: kind for key, (kind, _) in columns.items()}).empty_table()
+    return pa.concat_tables([empty, *scan_batches(member, columns, keep, optional=optional, reporter=reporter)])
+
+
+def scan_batches(
+    member: Member,
+    columns: Columns,
+    keep: Callable[[pa.Table], np.ndarray] | None = None,
+    *,
+    optional: Sequence[str] = (),
+    reporter: Reporter = QUIET,
+) -> Iterator[pa.Table]:
+    """`scan`, a block at a time."""
     name = str(member)
     with reporter.task(f"Reading {member.name}", member.size) as advance, member.open(advance) as stream:
         line, separator, header = _header(stream, name, {key: columns[key][1] for key in columns.keys() - optional})
@@ -63,8 +76,7 @@ def scan(
             return rows.filter(keep(rows)) if keep else rows
 
         filled = (block for block in blocks(stream, name, first_line=line + 1, quoted=True) if not block.data.isspace())
-        empty = pa.schema({key: kind for key, (kind, _) in columns.items()}).empty_table()
-        return pa.concat_tables([empty, *in_threads(parse, filled)])
+        yield from in_threads(parse, filled)
 
 
 def _header(stream: io.BufferedReader, name: str, wanted: Mapping[str, Sequence[str]]) -> tuple[int, str, list[str]]:

@@ -1,7 +1,7 @@
 """The one shape of every dictionary, which is PanLex's: sources, meanings, expressions and denotations."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,8 @@ from udict.files import checksum
 from udict.languages import LanguagePair, language, language_pair
 
 Word = tuple[str, str]  # language, text
+NO_GLOSSES = pa.schema({"meaning": pa.int32(), "language": pa.string(), "text": pa.string()}).empty_table()
+NO_PARTS = NO_GLOSSES.drop_columns("language")
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class Lexicon:
     expressions: pa.Table  # language, text
     meanings: pa.Table  # source, weight
     denotations: pa.Table  # meaning, expression; no row twice
+    # Only a graph keeps the next three.
+    glosses: pa.Table = field(default_factory=lambda: NO_GLOSSES)  # meaning, language (or null), text
+    parts: pa.Table = field(default_factory=lambda: NO_PARTS)  # meaning, text: its part of speech
+    names: Mapping[str, str] = field(default_factory=dict)  # of the languages
 
     @classmethod
     def of(cls, sources: Sequence[Source], meanings: Iterable[Meaning]) -> "Lexicon":
@@ -88,7 +94,7 @@ class Lexicon:
     def check_limits(self, origin: object) -> None:
         """Refuse what no database should be asked to hold, or to pair up."""
         texts = self.expressions["text"]
-        unfit = pc.or_(pc.greater(pc.binary_length(texts), limits.WORD_BYTES), pc.match_substring(texts, "\0"))
+        unfit = unfit_words(texts)
         if pc.any(unfit).as_py():
             word = excerpt(texts.filter(unfit)[0].as_py())
             raise bad_input(origin, None, f"{word} holds a null byte or is over {limits.WORD_BYTES:,} bytes, the limit")
@@ -103,3 +109,8 @@ class Lexicon:
                 f"the meaning of {excerpt(group['text_min'])} has {group['text_count']:,} words "
                 f"in {group['language']}, and the limit is {limits.MEMBERS_PER_MEANING:,}",
             )
+
+
+def unfit_words(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Which texts a database cannot hold."""
+    return pc.or_(pc.greater(pc.binary_length(texts), limits.WORD_BYTES), pc.match_substring(texts, "\0"))

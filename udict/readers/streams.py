@@ -9,8 +9,8 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
 
 import numpy as np
@@ -93,6 +93,8 @@ class Member:
     path: Path  # of the file, or of its archive
     inner: str = ""  # its name in the archive
     size: int = 0
+    # The members of an archive share its open index, which is slow to read where they are thousands.
+    archive: zipfile.ZipFile | None = field(default=None, compare=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -111,7 +113,7 @@ class Member:
         with ExitStack() as stack:
             if self.inner:
                 with _zip_errors(self.path):
-                    archive = stack.enter_context(zipfile.ZipFile(self.path))
+                    archive = self.archive or stack.enter_context(zipfile.ZipFile(self.path))
                     entry = archive.getinfo(self.inner)
                     _check_expansion(str(self), entry.file_size, entry.compress_size)
                     stream = stack.enter_context(archive.open(entry))
@@ -132,15 +134,19 @@ def members(path: Path) -> list[Member]:
     if not path.exists():
         raise bad_input(path, None, "there is no such file or folder")
     if path.is_dir():
-        found = [Member(file, size=file.stat().st_size) for file in sorted(path.rglob("*")) if file.is_file()]
-    elif is_zip(path):
-        with _zip_errors(path), zipfile.ZipFile(path) as archive:
-            found = [
-                Member(path, entry.filename, entry.file_size) for entry in archive.infolist() if not entry.is_dir()
-            ]
-    else:
-        return [Member(path, size=path.stat().st_size)]
-    return [member for member in found if not member.name.startswith(".")]
+        files = [file for file in sorted(path.rglob("*")) if not _is_hidden(file.relative_to(path))]
+        return [Member(file, size=file.stat().st_size) for file in files if file.is_file()]
+    if is_zip(path):
+        with _zip_errors(path):
+            archive = zipfile.ZipFile(path)  # it closes with its last member
+        entries = [entry for entry in archive.infolist() if not _is_hidden(PurePosixPath(entry.filename))]
+        return [Member(path, entry.filename, entry.file_size, archive) for entry in entries if not entry.is_dir()]
+    return [Member(path, size=path.stat().st_size)]
+
+
+def _is_hidden(path: PurePath) -> bool:
+    """Tools keep their own files in hidden folders, under names like those of the data."""
+    return any(part.startswith(".") and part != ".." for part in path.parts)
 
 
 def only_member(path: Path, content: str) -> Member:

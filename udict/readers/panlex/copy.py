@@ -1,8 +1,11 @@
 """What every form of PanLex offers, and the filtering that they share."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Container, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,16 +14,35 @@ import pyarrow.compute as pc
 from udict import limits
 from udict.errors import bad_input
 from udict.files import file_checksum
-from udict.readers.lexicon import Lexicon, Source
+from udict.languages import language
+from udict.parallel import in_threads
+from udict.readers.ids import IdIndex
+from udict.readers.lexicon import NO_GLOSSES, Lexicon, Source, unfit_words
+from udict.readers.linking import Linked, link_meanings
 from udict.readers.streams import Member
 from udict.reporting import Reporter
 
 CITATION = (
     "Kamholz, Pool and Colowick (2014). PanLex: Building a Resource for Panlingual Lexical Translation. LREC 2014."
 )
+# What may follow `.csv` in a table's name. Anything else marks a file beside it, such as a lock or a backup.
+TABLE_ENDING = r"(?:\.txt)?(?:\.(?:gz|gzip|bz2|xz|zst|zstd))?"
+_UID = re.compile("[a-z]{3}-[0-9]{3}")
 _UNSTATED_LICENCE = (
     "This copy states none. PanLex's snapshots were released as CC0 1.0; its site now names CC BY-NC-SA 4.0."
 )
+
+
+@dataclass
+class Tables:
+    """A copy's content under its own ids. The batches are read once, in this order, and may hold unwanted rows."""
+
+    expressions: pa.Table  # id, language (its position among those asked for), text
+    denotations: Iterable[pa.Table]  # meaning, expression
+    meanings: Iterable[pa.Table]  # id, source
+    sources: Mapping[int, Source]
+    glosses: Iterable[pa.Table] = ()  # meaning, language, text
+    names: Mapping[str, str] = field(default_factory=dict)  # by uid
 
 
 class Copy(ABC):
@@ -28,9 +50,13 @@ class Copy(ABC):
 
     form: str
     has_qualities = True
+    file_per_language = False  # then a copy can gain languages, and still be the same copy
 
     def __init__(self, path: Path, files: Sequence[Member], scratch: Path, reporter: Reporter) -> None:
-        self.path, self.files, self.scratch, self.reporter = path, files, scratch, reporter
+        self.path = path
+        self.files = files
+        self.scratch = scratch
+        self.reporter = reporter
 
     @staticmethod
     @abstractmethod
@@ -38,15 +64,45 @@ class Copy(ABC):
 
     @abstractmethod
     def content(self) -> Sequence[Member]:
-        """The files that are read."""
+        """The files that make it this copy and no other."""
 
     @abstractmethod
     def varieties(self, codes: Container[str] | None = None) -> Collection[str]:
-        """The uids of the languages in this copy: at least the main ones, and all of the three-letter `codes`."""
+        """The uids in this copy. With three-letter `codes`, other languages may show only their main varieties."""
 
     @abstractmethod
-    def read(self, languages: Mapping[str, str]) -> Lexicon:
-        """The meanings that link two of the `languages`, which map uids to the names to store them under."""
+    def tables(self, uids: Sequence[str], *, whole: bool) -> Tables:
+        """The content for these varieties. Glosses and names are wanted only of a `whole` copy."""
+
+    def languages(self, codes: Container[str] | None = None) -> dict[str, str]:
+        """udict's code for each of the `varieties` that has a well-formed uid."""
+        return {uid: language(uid) for uid in sorted(filter(_UID.fullmatch, map(str, self.varieties(codes))))}
+
+    def read(self, languages: Mapping[str, str] | None = None) -> Lexicon:
+        """The meanings that link two of the `languages`, which map uids to the names to store them under, or of all."""
+        whole = languages is None
+        if languages is None:
+            languages = self.languages()
+        if len(languages) < 2:
+            return Lexicon.of([], [])
+        tables = self.tables(list(languages), whole=whole)
+        tables.expressions = self._fit_expressions(tables.expressions)
+        linked = self._link(tables)
+        tables.expressions = _as_words(tables.expressions.filter(linked.used), list(languages.values()))
+        pa.default_memory_pool().release_unused()
+
+        kept = IdIndex(linked.meanings)
+        sources, owners = self._sources_of(linked.meanings, kept, tables)
+        positions = np.repeat(np.arange(len(owners), dtype=np.int32), np.diff(linked.starts))
+        glosses = [kept.renumber(batch, "meaning") for batch in tables.glosses]
+        return Lexicon(
+            sources,
+            tables.expressions,
+            pa.table({"source": owners, "weight": pa.nulls(len(owners))}),
+            pa.table({"meaning": positions, "expression": linked.expressions}),
+            glosses=pa.concat_tables([NO_GLOSSES, *glosses]),
+            names={languages[uid]: name for uid, name in tables.names.items() if uid in languages},
+        )
 
     def checksum(self) -> str:
         return file_checksum(*dict.fromkeys(file.path for file in self.content()))
@@ -60,82 +116,58 @@ class Copy(ABC):
                 return " ".join(words[:60]) + " ..." * (len(words) > 60)
         return _UNSTATED_LICENCE
 
-    def link(
-        self,
-        expressions: pa.Table,
-        denotations: pa.Table,
-        sources: Mapping[int, Source],
-        sources_of: Callable[[np.ndarray], pa.Table],
-    ) -> Lexicon:
-        """Keep the meanings that have words in two languages, and turn PanLex's ids into positions.
+    def _fit_expressions(self, expressions: pa.Table) -> pa.Table:
+        unfit = unfit_words(expressions["text"])
+        if count := pc.sum(unfit).as_py():
+            self.reporter.say(f"Left out {count:,} expressions of over {limits.WORD_BYTES:,} bytes or with a null byte")
+        unwanted = pc.or_(unfit, pc.equal(expressions["text"], ""))
+        return expressions.filter(pc.invert(unwanted)) if pc.any(unwanted).as_py() else expressions
 
-        expressions: id, language (dictionary-encoded), text. denotations: meaning, expression.
-        `sources_of` gives a table (id, source) for the meanings that remain.
-        """
-        lengths = pc.binary_length(expressions["text"]).to_numpy()
-        if overlong := int((lengths > limits.WORD_BYTES).sum()):
-            self.reporter.say(f"Left out {overlong:,} expressions of over {limits.WORD_BYTES:,} bytes")
-        expression_rows = _positions(expressions["id"], denotations["expression"])
-        usable = np.append((lengths > 0) & (lengths <= limits.WORD_BYTES), False)[expression_rows]
-        links = _distinct(denotations["meaning"].to_numpy()[usable], expression_rows[usable])
-        del expression_rows, usable
-        meanings, rows = (links >> 32).astype(np.uint32), links.astype(np.uint32)
-        del links
-        language_codes = expressions["language"].combine_chunks().indices.to_numpy()[rows]
-        changes_language = (meanings[1:] == meanings[:-1]) & (language_codes[1:] != language_codes[:-1])
-        meaning_ids = _distinct(meanings[1:][changes_language]).astype(np.uint32)
-        keep = IdSet(meaning_ids).holds(meanings)
-        used_rows, expression_column = np.unique(rows[keep], return_inverse=True)
+    def _link(self, tables: Tables) -> Linked:
+        index = IdIndex(tables.expressions["id"].to_numpy())
 
-        owners = sources_of(meaning_ids)
-        owner_rows = _positions(owners["id"], pa.array(meaning_ids))
-        if (owner_rows < 0).any():
-            raise bad_input(self.path, None, f"meaning {meaning_ids[owner_rows < 0][0]} has words but is not listed")
-        source_ids, source_column = np.unique(owners["source"].to_numpy()[owner_rows], return_inverse=True)
-        if unlisted := set(source_ids.tolist()) - sources.keys():
+        def located(batch: pa.Table) -> tuple[np.ndarray, np.ndarray]:
+            rows = index.renumber(batch, "expression")
+            return rows["meaning"].to_numpy(), rows["expression"].to_numpy()
+
+        most = limits.MEMBERS_PER_MEANING
+        linked = link_meanings(in_threads(located, tables.denotations), tables.expressions["language"].to_numpy(), most)
+        if linked.crowded:
+            meanings = "1 meaning" if linked.crowded == 1 else f"{linked.crowded:,} meanings"
+            self.reporter.say(f"Left out {meanings} with over {most:,} words in one language, for that language")
+        return linked
+
+    def _sources_of(self, meanings: np.ndarray, kept: IdIndex, tables: Tables) -> tuple[list[Source], np.ndarray]:
+        """The sources that have one of the `meanings`, and each meaning's position among them."""
+        owners = np.zeros(len(meanings), np.uint32)
+        listed = np.zeros(len(meanings), bool)
+        for rows in in_threads(lambda batch: kept.renumber(batch, "id"), tables.meanings):
+            positions = rows["id"].to_numpy()
+            owners[positions] = rows["source"].to_numpy()
+            listed[positions] = True
+        if not listed.all():
+            raise bad_input(self.path, None, f"meaning {meanings[~listed][0]} has words but is not listed")
+        ids = pc.unique(owners).sort()
+        if unlisted := set(ids.to_pylist()) - tables.sources.keys():
             raise bad_input(self.path, None, f"source {min(unlisted)} has meanings but is not listed")
-        kept = expressions.take(used_rows)
-        return Lexicon(
-            [sources[source] for source in source_ids.tolist()],
-            pa.table({"language": kept["language"].cast(pa.string()), "text": pc.utf8_trim(kept["text"], " ")}),
-            pa.table({"source": source_column, "weight": pa.nulls(len(meaning_ids), pa.float64())}),
-            pa.table({"meaning": np.searchsorted(meaning_ids, meanings[keep]), "expression": expression_column}),
-        )
+        return [tables.sources[number] for number in ids.to_pylist()], pc.index_in(owners, ids).to_numpy()
 
 
-def with_languages(expressions: pa.Table, languages: Mapping[int, str] | Mapping[str, str]) -> pa.Table:
-    """Replace the column `variety` by `language`, dictionary-encoded."""
-    keys = pa.array(list(languages), expressions["variety"].type)
-    codes = pc.index_in(expressions["variety"], keys).combine_chunks()
-    names = pa.DictionaryArray.from_arrays(codes, pa.array(list(languages.values()), pa.string()))
-    return expressions.drop_columns("variety").append_column("language", names)
+def in_languages(expressions: pa.Table, varieties: Sequence[int]) -> pa.Table:
+    """The rows of (id, variety, text) that are of the `varieties`, as `Tables.expressions` has them."""
+    rows = IdIndex(np.array(varieties, np.uint32)).renumber(expressions, "variety")
+    return rows.rename_columns(["id", "language", "text"])
 
 
-class IdSet:
-    """Ids as one bit each: small enough to stay in the processor's cache while a table streams past."""
-
-    def __init__(self, ids: np.ndarray) -> None:
-        ids = ids.astype(np.uint32, copy=False)
-        self._bits = np.zeros((int(ids.max(initial=0)) >> 3) + 2, np.uint8)  # larger ids fall on the last, empty byte
-        np.bitwise_or.at(self._bits, ids >> 3, np.uint8(1) << (ids & 7).astype(np.uint8))
-
-    def holds(self, ids: np.ndarray) -> np.ndarray:
-        return (self._bits.take(ids >> 3, mode="clip") >> (ids.astype(np.uint8) & 7) & 1).view(bool)
-
-    def among(self, column: str) -> Callable[[pa.Table], np.ndarray]:
-        return lambda rows: self.holds(rows[column].to_numpy())
+def used_up(batches: list[Any]) -> Iterator[Any]:
+    """The batches in any order, each freed once it has been read."""
+    while batches:
+        yield batches.pop()
 
 
-def _positions(ids: pa.ChunkedArray, wanted: pa.ChunkedArray) -> np.ndarray:
-    """Where each wanted id first stands among `ids`, or -1."""
-    return pc.index_in(wanted, ids.combine_chunks()).fill_null(-1).to_numpy()
-
-
-def _distinct(high: np.ndarray, low: np.ndarray | None = None) -> np.ndarray:
-    """The sorted distinct values of `high`, or of (high, low) packed into 64 bits."""
-    keys = high.astype(np.uint64)
-    if low is not None:
-        keys <<= np.uint64(32)
-        keys |= low.astype(np.uint32)
-    keys.sort()
-    return keys[np.append(True, keys[1:] != keys[:-1])] if len(keys) else keys
+def _as_words(expressions: pa.Table, codes: Sequence[str]) -> pa.Table:
+    languages = pa.DictionaryArray.from_arrays(expressions["language"].combine_chunks(), pa.array(codes, pa.string()))
+    texts = pa.chunked_array(
+        (pc.utf8_trim(chunk, " ").cast(pa.large_string()) for chunk in expressions["text"].chunks), pa.large_string()
+    )
+    return pa.table({"language": languages, "text": texts.combine_chunks()})

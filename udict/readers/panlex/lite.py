@@ -11,12 +11,15 @@ import pyarrow as pa
 
 from udict.errors import bad_input
 from udict.readers.csv_scan import ID, TEXT
-from udict.readers.lexicon import Lexicon
-from udict.readers.panlex.copy import Copy, with_languages
+from udict.readers.lexicon import Source
+from udict.readers.panlex.copy import Copy, Tables, in_languages, used_up
 from udict.readers.panlex.snapshot import source
 from udict.readers.streams import Member
 
 _MAGIC = b"SQLite format 3\0"
+_EXPRESSIONS = pa.schema({"id": ID, "variety": ID, "text": TEXT})
+_DENOTATIONS = pa.schema(dict.fromkeys(["meaning", "expression", "source", "group", "quality"], ID))
+_RATING = ["source", "group", "quality"]
 # For a copy of the new layout that has lost its views.
 _VIEWS = {
     "lv": "SELECT id AS lv, uid FROM langvar",
@@ -47,33 +50,33 @@ class Lite(Copy):
         with self._connect() as database:
             return dict(database.execute("SELECT uid, lv FROM lv"))
 
-    def read(self, languages: Mapping[str, str]) -> Lexicon:
-        ids = self.varieties()
-        wanted = {ids[uid]: language for uid, language in languages.items()}
-        in_languages = f"FROM ex WHERE lv IN ({', '.join(str(int(variety)) for variety in wanted)})"
+    def tables(self, uids: Sequence[str], *, whole: bool) -> Tables:
+        known = self.varieties()
+        ids = [known[uid] for uid in uids]
         with self._connect() as database, self.reporter.task("Reading PanLex Lite"):
-            expressions = _fetch(
-                database.execute(f"SELECT ex, lv, coalesce(CAST(tt AS TEXT), '') {in_languages}"),
-                {"id": ID, "variety": ID, "text": TEXT},
+            listed = ", ".join(str(int(variety)) for variety in ids)
+            # Straight through a table is much faster than through its index, when all rows are wanted.
+            of_varieties = "" if whole else f"WHERE lv IN ({listed})"
+            of_expressions = "" if whole else f"WHERE ex IN (SELECT ex FROM ex {of_varieties})"
+            words = database.execute(f"SELECT ex, lv, coalesce(CAST(tt AS TEXT), '') FROM ex {of_varieties}")
+            expressions = pa.concat_tables([_EXPRESSIONS.empty_table(), *_batches(words, _EXPRESSIONS)]).drop_null()
+            denotations = []
+            meanings = []
+            ratings = [_DENOTATIONS.empty_table().select(_RATING)]
+            links = database.execute(f"SELECT mn, ex, ap, ui, uq FROM dnx {of_expressions}")
+            for batch in _batches(links, _DENOTATIONS):
+                if batch["meaning"].null_count or batch["source"].null_count:
+                    raise bad_input(self.path, None, "a denotation has no meaning or no source")
+                denotations.append(batch.select(["meaning", "expression"]).drop_null())
+                meanings.append(_distinct(batch, ["meaning", "source"]).rename_columns(["id", "source"]))
+                ratings.append(_distinct(batch, _RATING))
+            return Tables(
+                in_languages(expressions, ids),
+                used_up(denotations),
+                used_up(meanings),
+                _sources(database, pa.concat_tables(ratings)),
+                names=_names(database) if whole else {},
             )
-            denotations = _fetch(
-                database.execute(f"SELECT mn, ex, ap, ui, uq FROM dnx WHERE ex IN (SELECT ex {in_languages})"),
-                dict.fromkeys(["meaning", "expression", "source", "group", "quality"], ID),
-            )
-            described = database.execute("SELECT 1 FROM pragma_table_info('source') WHERE name = 'license'").fetchone()
-            details = database.execute("SELECT id, label, license FROM source") if described else ()
-            labels = {row[0]: row[1:] for row in details}
-        if any(denotations[column].null_count for column in ("meaning", "source")):
-            raise bad_input(self.path, None, "a denotation has no meaning or no source")
-        ratings = denotations.group_by("source").aggregate([("quality", "max"), ("group", "max")]).to_pylist()
-        sources = {
-            row["source"]: source(
-                row["source"], row["quality_max"], row["group_max"], *labels.get(row["source"], ("", ""))
-            )
-            for row in ratings
-        }
-        owners = denotations.select(["meaning", "source"]).rename_columns(["id", "source"])
-        return self.link(with_languages(expressions, wanted), denotations, sources, lambda _meanings: owners)
 
     @cached_property
     def _file(self) -> Path:
@@ -98,9 +101,32 @@ class Lite(Copy):
             raise bad_input(self.path, None, f"this is not a sound PanLex Lite database ({error})") from None
 
 
-def _fetch(cursor: sqlite3.Cursor, types: Mapping[str, pa.DataType]) -> pa.Table:
-    schema, row_type = pa.schema(types), pa.struct(types)
-    batches = iter(lambda: cursor.fetchmany(100_000), [])
-    return pa.Table.from_batches(
-        (pa.RecordBatch.from_struct_array(pa.array(rows, row_type)) for rows in batches), schema
-    )
+def _sources(database: sqlite3.Connection, ratings: pa.Table) -> dict[int, Source]:
+    described = _has_column(database, "source", "license")
+    details = database.execute("SELECT id, label, license FROM source") if described else ()
+    labels = {row[0]: row[1:] for row in details}
+    best = ratings.group_by("source").aggregate([("quality", "max"), ("group", "max")])
+    return {
+        row["source"]: source(row["source"], row["quality_max"], row["group_max"], *labels.get(row["source"], ("", "")))
+        for row in best.to_pylist()
+    }
+
+
+def _names(database: sqlite3.Connection) -> dict[str, str]:
+    for table, column in (("lv", "tt"), ("langvar", "name_expr_txt")):
+        if _has_column(database, table, column):
+            return dict(database.execute(f"SELECT uid, coalesce(CAST({column} AS TEXT), '') FROM {table}"))
+    return {}
+
+
+def _has_column(database: sqlite3.Connection, table: str, column: str) -> bool:
+    return bool(database.execute("SELECT 1 FROM pragma_table_info(?) WHERE name = ?", (table, column)).fetchone())
+
+
+def _batches(cursor: sqlite3.Cursor, schema: pa.Schema) -> Iterator[pa.Table]:
+    while rows := cursor.fetchmany(100_000):
+        yield pa.Table.from_struct_array(pa.array(rows, pa.struct(schema)))
+
+
+def _distinct(rows: pa.Table, columns: list[str]) -> pa.Table:
+    return rows.group_by(columns, use_threads=False).aggregate([]).select(columns)

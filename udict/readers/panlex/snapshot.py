@@ -1,19 +1,29 @@
 """The monthly CSV snapshot, with the long names of 2017 and later or the two-letter names before them."""
 
-from collections.abc import Container, Mapping, Sequence
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from udict.errors import bad_input
-from udict.readers.csv_scan import ID, TEXT, scan
-from udict.readers.lexicon import Lexicon, Source
-from udict.readers.panlex.copy import Copy, IdSet, with_languages
+from udict.errors import UdictError, bad_input
+from udict.readers.csv_scan import ID, TEXT, Columns, scan, scan_batches
+from udict.readers.ids import IdIndex
+from udict.readers.lexicon import Source
+from udict.readers.panlex.copy import TABLE_ENDING, Copy, Tables, in_languages
 from udict.readers.streams import Member
 
-_SHORT_NAMES = {"langvar": "lv", "source": "ap", "expr": "ex", "denotation": "dn", "meaning": "mn"}
-_LANGVAR = {"id": (ID, ["id", "lv"]), "code": (TEXT, ["lang_code", "lc"]), "variety": (ID, ["var_code", "vc"])}
+_NEEDED = {"langvar": "lv", "source": "ap", "expr": "ex", "denotation": "dn", "meaning": "mn"}
+_SHORT_NAMES = _NEEDED | {"definition": "df"}
+_LANGVAR = {
+    "id": (ID, ["id", "lv"]),
+    "code": (TEXT, ["lang_code", "lc"]),
+    "variety": (ID, ["var_code", "vc"]),
+    "name": (ID, ["name_expr", "ex"]),
+}
 _SOURCE = {
     "id": (ID, ["id", "ap"]),
     "quality": (ID, ["quality", "uq"]),
@@ -24,11 +34,14 @@ _SOURCE = {
 _EXPR = {"id": (ID, ["id", "ex"]), "variety": (ID, ["langvar", "lv"]), "text": (TEXT, ["txt", "tt"])}
 _DENOTATION = {"meaning": (ID, ["meaning", "mn"]), "expression": (ID, ["expr", "ex"])}
 _MEANING = {"id": (ID, ["id", "mn"]), "source": (ID, ["source", "ap"])}
+_DEFINITION = {"meaning": (ID, ["meaning", "mn"]), "variety": (ID, ["langvar", "lv"]), "text": (TEXT, ["txt", "tt"])}
 
 
 def _table_of(file: Member) -> str | None:
-    stem, _, extension = file.name.lower().partition(".")
-    return next((table for table in _SHORT_NAMES.items() if stem in table and extension.startswith("csv")), [None])[0]
+    for table, short_name in _SHORT_NAMES.items():
+        if re.fullmatch(rf"({table}|{short_name})\.csv{TABLE_ENDING}", file.name.lower()):
+            return table
+    return None
 
 
 class CsvSnapshot(Copy):
@@ -36,33 +49,58 @@ class CsvSnapshot(Copy):
 
     @staticmethod
     def recognises(files: Sequence[Member]) -> bool:
-        return any(map(_table_of, files))
+        return any(_table_of(file) in _NEEDED for file in files)
 
     def content(self) -> Sequence[Member]:
-        return [self._table(name) for name in _SHORT_NAMES]
+        return [self._table(name) for name in _NEEDED]
 
     def varieties(self, codes: Container[str] | None = None) -> Mapping[str, int]:
-        return self._variety_ids
+        return {uid: row["id"] for uid, row in self._langvars.items()}
 
-    def read(self, languages: Mapping[str, str]) -> Lexicon:
-        wanted = {self._variety_ids[uid]: language for uid, language in languages.items()}
+    def tables(self, uids: Sequence[str], *, whole: bool) -> Tables:
         listed = scan(self._table("source"), _SOURCE, optional=["quality", "group", "label", "licence"])
-        sources = {row["id"]: source(**row) for row in listed.to_pylist()}
-        expressions = self._scan("expr", _EXPR, "variety", np.array(list(wanted)))
-        return self.link(
-            with_languages(expressions, wanted),
-            self._scan("denotation", _DENOTATION, "expression", expressions["id"].to_numpy()),
-            sources,
-            lambda meanings: self._scan("meaning", _MEANING, "id", meanings),
+        ids = [self._langvars[uid]["id"] for uid in uids]
+        wanted = IdIndex(np.array(ids, np.uint32))
+        rows = scan(
+            self._table("expr"), _EXPR, lambda batch: wanted.holds(batch["variety"].to_numpy()), reporter=self.reporter
+        )
+        return Tables(
+            in_languages(rows, ids),
+            self._batches("denotation", _DENOTATION),
+            self._batches("meaning", _MEANING),
+            {row["id"]: source(**row) for row in listed.to_pylist()},
+            glosses=self._glosses() if whole else (),
+            names=self._names(rows) if whole else {},
         )
 
     @cached_property
-    def _variety_ids(self) -> dict[str, int]:
-        rows = scan(self._table("langvar"), _LANGVAR).to_pylist()
-        return {f"{row['code'].strip().lower()}-{row['variety']:03}": row["id"] for row in rows}
+    def _langvars(self) -> dict[str, dict[str, Any]]:
+        rows = scan(self._table("langvar"), _LANGVAR, optional=["name"]).to_pylist()
+        return {f"{row['code'].strip().lower()}-{row['variety']:03}": row for row in rows}
 
-    def _scan(self, table: str, columns: Mapping, key: str, ids: np.ndarray) -> pa.Table:
-        return scan(self._table(table), columns, IdSet(ids).among(key), reporter=self.reporter)
+    def _names(self, expressions: pa.Table) -> dict[str, str]:
+        """A variety's name is an expression, often of another variety."""
+        ids = pa.array([row["name"] for row in self._langvars.values()], ID)
+        found = expressions.filter(pc.is_in(expressions["id"], ids))
+        texts = dict(zip(found["id"].to_pylist(), found["text"].to_pylist(), strict=True))
+        return {uid: texts[row["name"]] for uid, row in self._langvars.items() if row["name"] in texts}
+
+    def _glosses(self) -> Iterator[pa.Table]:
+        if not any(_table_of(file) == "definition" for file in self.files):
+            return
+        languages = self.languages()
+        ids = pa.array([self._langvars[uid]["id"] for uid in languages], ID)
+        codes = pa.array(languages.values(), TEXT)
+        try:
+            for batch in self._batches("definition", _DEFINITION):
+                rows = batch.filter(pc.field("text") != "")
+                spoken = codes.take(pc.index_in(rows["variety"], ids))
+                yield pa.table({"meaning": rows["meaning"], "language": spoken, "text": rows["text"]})
+        except UdictError as error:  # no translation depends on this table
+            self.reporter.warn(f"some or all glosses are left out. {error}")
+
+    def _batches(self, table: str, columns: Columns) -> Iterator[pa.Table]:
+        return scan_batches(self._table(table), columns, reporter=self.reporter)
 
     def _table(self, name: str) -> Member:
         found = [file for file in self.files if _table_of(file) == name]
