@@ -124,6 +124,9 @@ stored_files = Table(
     metadata,
     Column("kind", Text, primary_key=True),
     Column("checksum", Text, primary_key=True),
+    # The home that holds this copy, since several can share the database.
+    Column("host", Text, primary_key=True),
+    Column("home", Text, primary_key=True),
     Column("name", Text, primary_key=True),
     Column("size", BigInteger, nullable=False),
     Column("modified", BigInteger, nullable=False),  # in nanoseconds

@@ -15,6 +15,8 @@ def upgrade() -> None:
         "stored_files",
         sa.Column("kind", sa.Text, primary_key=True),
         sa.Column("checksum", sa.Text, primary_key=True),
+        sa.Column("host", sa.Text, primary_key=True),
+        sa.Column("home", sa.Text, primary_key=True),
         sa.Column("name", sa.Text, primary_key=True),
         sa.Column("size", sa.BigInteger, nullable=False),
         sa.Column("modified", sa.BigInteger, nullable=False),

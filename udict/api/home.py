@@ -1,9 +1,11 @@
 """A user's data: the database, and the folder with the files that it refers to."""
 
 import os
+import platform
+import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -12,19 +14,18 @@ from sqlalchemy import Connection
 
 from udict import model_files
 from udict.addresses import Address
+from udict.api.folders import KINDS, Save, StoredFolder
 from udict.errors import UdictError, excerpt
-from udict.files import SCRATCH_PREFIX, checksum, discard, file_checksum, new_file, scratch_folder
+from udict.files import SCRATCH_PREFIX, checksum, discard, new_file
 from udict.model import Model
 from udict.reporting import QUIET, Reporter
 from udict.vectors import Vectors
-from udict_db import Store, StoreError, runs
-from udict_db import vectors as vector_sets
+from udict_db import Store, StoreError, stored_files
+from udict_db.stored_files import Place, Stamps
 
 if TYPE_CHECKING:
     from udict.download import Download
 
-# Stored files carry this time. Any write changes it, so a read has to hash only what was touched since.
-_SEAL = 1_000_000_000
 _ABANDONED_SECONDS = 24 * 3600
 
 
@@ -51,6 +52,7 @@ class Home:
         self.path = Path(path).expanduser().absolute()
         self.offline, self.reporter = offline, reporter
         self._db = (os.environ.get("UDICT_DB") if db is None else db) or self.path / "udict.db"
+        self._writing: dict[int, Connection] = {}  # the open transaction, by thread
 
     def __enter__(self) -> Self:
         return self
@@ -77,7 +79,11 @@ class Home:
     def write(self) -> Iterator[Connection]:
         """One transaction. Files are added only inside one, so that `tidy` never sees them without their rows."""
         with _user_errors(), self.store.write() as connection:
-            yield connection
+            self._writing[threading.get_ident()] = connection
+            try:
+                yield connection
+            finally:
+                del self._writing[threading.get_ident()]
 
     @property
     def cache(self) -> Path:
@@ -90,21 +96,37 @@ class Home:
         return Download(address, self.path / "downloads", self.reporter, offline=self.offline)
 
     def folder(self, kind: str, name: str = "") -> Path:
-        """The folder of the `vectors` or `models` with the checksum `name`."""
+        """The folder of the `vectors`, `models` or `graphs` with the checksum `name`."""
         return self.path / "data" / self.store.identity / kind / name
 
+    def checked_folder(self, kind: str, name: str) -> Path:
+        """The same, once its files are known to be there and unaltered."""
+        if fault := self.fault(kind, name):
+            raise UdictError(f"{KINDS[kind].subject} {self.explain(kind, name, fault)}.")
+        return self.folder(kind, name)
+
     def open_vectors(self, name: str) -> Vectors:
-        if fault := self.fault("vectors", name):
-            raise UdictError(f"The vectors in {self.folder('vectors', name)} are {fault}; ingest their file again.")
-        return Vectors.open(self.folder("vectors", name), name)
+        return Vectors.open(self.checked_folder("vectors", name), name)
 
     def open_model(self, name: str) -> Model:
-        if fault := self.fault("models", name):
-            raise UdictError(f"The model in {self.folder('models', name)} is {fault}; delete its run and train again.")
-        return model_files.read_model(self.folder("models", name), lambda _, vectors: self.open_vectors(vectors))
+        folder = self.checked_folder("models", name)
+        return model_files.read_model(folder, lambda _, vectors: self.open_vectors(vectors))
+
+    def keep(self, kind: str, name: str, save: Save) -> str:
+        """Store a folder under its checksum `name`, unless a sound one is there. Call this inside `write`.
+
+        `save` fills an empty folder. Or it is a full one, such as a `scratch_folder(home.cache)`, whose files are
+        then taken by renaming. Nothing is hashed: the caller vouches for `name`.
+        """
+        folder = self._stored(kind, name)
+        with self._joined(self.write()) as connection:
+            if self.fault(kind, name):
+                folder.fill(save)
+            stored_files.record(connection, kind, name, self._place, folder.stamps())
+        return name
 
     def keep_vectors(self, vectors: Vectors) -> str:
-        return self._keep("vectors", vectors.checksum, vectors.save)
+        return self.keep("vectors", vectors.checksum, vectors.save)
 
     def keep_model(self, contents: dict[str, bytes]) -> str:
         def save(folder: Path) -> None:
@@ -112,49 +134,88 @@ class Home:
                 with new_file(folder / file) as stream:
                     stream.write(content)
 
-        return self._keep("models", checksum(contents.values()), save)
+        return self.keep("models", checksum(contents.values()), save)
 
     def fault(self, kind: str, name: str, *, thorough: bool = False) -> str | None:
-        """`missing`, `altered` or None. Unless `thorough`, files that nobody has written to are not hashed."""
+        """`missing`, `elsewhere` (in another home), `altered` or None. Only `thorough` hashes untouched files."""
+        copies = self._copies(kind, name)
+        fault = self._stored(kind, name).fault(copies.values(), thorough=thorough)
+        if fault == "missing" and self._other_homes(kind, name):
+            return "elsewhere"
+        return fault
+
+    def explain(self, kind: str, name: str, fault: str) -> str:
+        """A fault with its remedy, as the rest of a sentence that starts with the files."""
         folder = self.folder(kind, name)
-        files = [folder / file for file in (Vectors.FILES if kind == "vectors" else model_files.FILES)]
-        if not all(file.is_file() for file in files):
-            return "missing"
-        files += [file for file in folder.glob("*.npy") if file not in files]  # subwords
-        if not thorough and all(file.stat().st_mtime == _SEAL for file in files):
-            return None
-        try:
-            sound = name == (Vectors.open(folder).checksum if kind == "vectors" else file_checksum(*files))
-        except UdictError:
-            sound = False
-        with suppress(OSError):  # a read-only copy is hashed each time
-            for file in files:
-                os.utime(file, (_SEAL, _SEAL) if sound else None)
-        return None if sound else "altered"
+        if fault == "elsewhere":
+            other = self._other_homes(kind, name)[0]
+            return (
+                f"lie in another home that shares this database, {other.home} on {other.host}; "
+                f"use that one with --home, or copy its {folder.relative_to(self.path)} into {self.path}"
+            )
+        if fault == "missing" and self._may_be_shared and not self._copies(kind, name):  # 0.1.0 recorded no homes
+            return (
+                f"are missing in {folder}; if another home that shares this database holds them, use that one "
+                f"with --home or copy its data folder into {self.path}, and only otherwise {KINDS[kind].remedy}"
+            )
+        return f"are {fault} in {folder}; {KINDS[kind].remedy}"
 
     def tidy(self) -> None:
         """Delete the files that nothing refers to, and what killed processes left behind."""
         with self.write() as connection:
-            in_use = {"vectors": vector_sets.checksums_in_use(connection), "models": runs.models_in_use(connection)}
+            in_use = stored_files.in_use(connection)
             for kind, names in in_use.items():
                 for path in list(self.folder(kind).glob("*")):
                     if path.name not in names:
-                        discard(path)
-                        for cached in self.cache.glob(f"arrays/{path.name[:16]}-*"):
-                            discard(cached)
+                        self._stored(kind, path.name).discard()
+            for kind, name in stored_files.recorded(connection):
+                if name not in in_use[kind]:
+                    stored_files.forget(connection, kind, name)
             for path in list(self.cache.glob(f"{SCRATCH_PREFIX}*")):
                 if path.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
                     discard(path)
 
-    def _keep(self, kind: str, name: str, save: Callable[[Path], None]) -> str:
-        if self.fault(kind, name):
-            with scratch_folder(self.folder(kind)) as scratch:
-                save(scratch)
-                for file in scratch.iterdir():
-                    os.utime(file, (_SEAL, _SEAL))
-                discard(self.folder(kind, name))
-                scratch.rename(self.folder(kind, name))
-        return name
+    @property
+    def _place(self) -> Place:
+        return Place(platform.node(), path_text(self.path))
+
+    @property
+    def _may_be_shared(self) -> bool:
+        return not isinstance(self._db, Path)
+
+    def _other_homes(self, kind: str, name: str) -> list[Place]:
+        """The homes that hold a folder, as far as can be told from here."""
+        if not self._may_be_shared:
+            return []
+        here = self._place
+        inner = self.folder(kind, name).relative_to(self.path)
+        others = [place for place in self._copies(kind, name) if place != here]
+        return [place for place in others if place.host != here.host or not _is_gone(place.home / inner)]
+
+    def _stored(self, kind: str, name: str) -> StoredFolder:
+        return StoredFolder(kind, self.folder(kind, name), self.cache)
+
+    def _copies(self, kind: str, name: str) -> dict[Place, Stamps]:
+        with self._joined(self.read()) as connection:
+            return stored_files.copies(connection, kind, name)
+
+    def _joined(self, transaction: AbstractContextManager[Connection]) -> AbstractContextManager[Connection]:
+        """The write that this thread is in, which a second transaction might wait for; or else `transaction`."""
+        writing = self._writing.get(threading.get_ident())
+        return transaction if writing is None else nullcontext(writing)
+
+
+def path_text(path: object) -> str:
+    """A path as a database can hold it: bytes that are no UTF-8 become escapes."""
+    return str(path).encode(errors="backslashreplace").decode()
+
+
+def _is_gone(path: Path) -> bool:
+    try:
+        path.stat()
+    except OSError as error:  # another user's home may be closed to this one
+        return isinstance(error, FileNotFoundError)
+    return False
 
 
 def checked_name(kind: str, name: str, reserved: str = "") -> str:

@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
+from sqlalchemy import Connection
+
+from udict.api.folders import KINDS
 from udict.api.home import Home
-from udict.api.pairs import choose_dictionaries
+from udict.api.shelf import choose_dictionaries
 from udict.errors import UdictError, unknown
 from udict.languages import language
-from udict_db import datasets, dictionaries, health, runs
+from udict_db import datasets, dictionaries, health, runs, stored_files
 from udict_db import vectors as vector_sets
 
 
@@ -14,6 +17,7 @@ def remove_dictionary(home: Home, name: str) -> None:
     """Runs and data sets that were made from it stay as they are, and so does a snapshot's file."""
     with home.write() as connection:
         dictionaries.remove(connection, *choose_dictionaries(connection, [name]))
+    home.tidy()
 
 
 def remove_dataset(home: Home, name: str) -> None:
@@ -45,23 +49,39 @@ def check(home: Home) -> list[str]:
     """Verify the database and every stored file's checksum. Returns the faults, each with its remedy."""
     with home.read() as connection:
         faults = [f"The database is damaged: {fault}; restore it from a backup." for fault in health.faults(connection)]
-        users: dict[tuple[str, str], list[str]] = {}
-        for found in vector_sets.every(connection):
-            users.setdefault(("vectors", found.checksum), []).append(f"the set {found.name} of {found.language}")
-        for run in runs.every(connection):
-            models = [*filter(None, [run.model]), *runs.checkpoints_of(connection, run).values()]
-            held = [("vectors", entry["checksum"]) for entry in run.provenance["vectors"].values()]
-            for key in dict.fromkeys([*held, *(("models", model) for model in models)]):
-                users.setdefault(key, []).append(f"the run {run.name}")
-        with home.reporter.task("Checking files", len(users)) as advance:
-            for (kind, name), holders in users.items():
-                if fault := home.fault(kind, name, thorough=True):
-                    remedy = "ingest their file again" if kind == "vectors" else "delete the run and train it again"
-                    faults.append(
-                        f"The {kind} of {', '.join(holders)} are {fault} in {home.folder(kind, name)}; {remedy}."
-                    )
-                advance(1)
-        for dictionary in dictionaries.every(connection).values():
-            if dictionary.origin and not Path(dictionary.origin).exists():
-                home.reporter.warn(f"{dictionary.origin} is gone, so {dictionary.name} can load no more languages")
+        users = _users_of_folders(connection)
+        known = dictionaries.every(connection).values()
+    with home.reporter.task("Checking files", len(users)) as advance:
+        for (kind, name), holders in users.items():
+            if fault := home.fault(kind, name, thorough=True):
+                finding = f"{KINDS[kind].subject} of {', '.join(holders)} {home.explain(kind, name, fault)}"
+                if fault == "elsewhere":
+                    home.reporter.warn(finding)
+                elif _is_in_use(home, kind, name):  # another process may have removed it meanwhile
+                    faults.append(f"{finding}.")
+            advance(1)
+    for dictionary in known:
+        if dictionary.origin and not dictionary.graph and not Path(dictionary.origin).exists():
+            home.reporter.warn(f"{dictionary.origin} is gone, so {dictionary.name} can load no more languages")
     return faults
+
+
+def _users_of_folders(connection: Connection) -> dict[tuple[str, str], list[str]]:
+    """What needs each stored folder, by its kind and checksum."""
+    users: dict[tuple[str, str], list[str]] = {}
+    for found in vector_sets.every(connection):
+        users.setdefault(("vectors", found.checksum), []).append(f"the set {found.name} of {found.language}")
+    for run in runs.every(connection):
+        models = [*filter(None, [run.model]), *runs.checkpoints_of(connection, run).values()]
+        held = [("vectors", entry["checksum"]) for entry in run.provenance["vectors"].values()]
+        for key in dict.fromkeys([*held, *(("models", model) for model in models)]):
+            users.setdefault(key, []).append(f"the run {run.name}")
+    for dictionary in dictionaries.every(connection).values():
+        if dictionary.graph:
+            users.setdefault(("graphs", dictionary.graph), []).append(f"the dictionary {dictionary.name}")
+    return users
+
+
+def _is_in_use(home: Home, kind: str, name: str) -> bool:
+    with home.read() as connection:
+        return name in stored_files.in_use(connection)[kind]

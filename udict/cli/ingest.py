@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from udict.api.ingest_vectors import IngestedVectors
     from udict.readers.base import Option
 
+_LISTED_LANGUAGES = 20
+
 
 class _Readers(click.Group):
     """One command for each reader, made when it is asked for."""
@@ -70,10 +72,11 @@ def _broken(name: str, error: UdictError) -> click.Command:
 
 def _show_dictionary(result: IngestedDictionary) -> None:
     dictionary = result.dictionary
-    languages = ", ".join(dictionary.languages)
+    count = len(dictionary.languages)
+    languages = ", ".join(dictionary.languages) if count <= _LISTED_LANGUAGES else f"{count:,} languages"
     if not result.changed:
         output.line(f"Dictionary {dictionary.name}: already there, nothing changed")
-    elif len(dictionary.languages) < 2:
+    elif count < 2:
         output.line(f"Dictionary {dictionary.name}: remembered; `udict train` loads its languages from it")
     else:
         output.line(f"Dictionary {dictionary.name} ({languages}): {result.meanings:,} entries read")
