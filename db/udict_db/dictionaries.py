@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, Select, delete, func, insert, select, up
 from udict_db.schema import denotations, dictionaries, dictionary_languages, expressions, meanings, sources
 
 _FETCH_ROWS = 50_000
+_WORDS_PER_QUERY = 900  # SQLite before 3.32 allows a statement 999 parameters
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,23 @@ class Dictionary:
 
 
 def every(connection: Connection) -> dict[str, Dictionary]:
-    loaded = connection.execute(select(dictionary_languages)).all()
-    return {
-        row.name: Dictionary(
-            **row._asdict(), languages=tuple(sorted(language for owner, language in loaded if owner == row.id))
-        )
-        for row in connection.execute(select(dictionaries).order_by(dictionaries.c.id))
-    }
+    """By name. A partial copy of PanLex does not list a language that was asked for, but has no words anywhere."""
+    listed = dictionary_languages.c
+    has_words = select(denotations.c.language).where(denotations.c.language == listed.language).exists()
+    found = {}
+    for row in connection.execute(select(dictionaries).order_by(dictionaries.c.id)).all():
+        # One value for all, since a whole copy has thousands, and every command waits for them.
+        query = select(func.aggregate_strings(listed.language, " ")).where(listed.dictionary_id == row.id)
+        if row.origin and not row.graph:
+            query = query.where(has_words)
+        languages = (connection.scalar(query) or "").split()
+        found[row.name] = Dictionary(**row._asdict(), languages=tuple(sorted(languages)))
+    return found
+
+
+def asked_languages(connection: Connection, dictionary: Dictionary) -> set[str]:
+    """The dictionary's languages, with those for which it had nothing."""
+    return set(connection.scalars(select(dictionary_languages.c.language).filter_by(dictionary_id=dictionary.id)))
 
 
 def create(connection: Connection, name: str, kind: str, **details: str | None) -> Dictionary:
@@ -39,13 +50,17 @@ def create(connection: Connection, name: str, kind: str, **details: str | None) 
     return every(connection)[name]
 
 
-def move(connection: Connection, dictionary: Dictionary, origin: str) -> None:
-    connection.execute(update(dictionaries).where(dictionaries.c.id == dictionary.id).values(origin=origin))
+def describe(connection: Connection, dictionary: Dictionary, **details: str | None) -> Dictionary:
+    """Set some columns of a dictionary's entry."""
+    if any(getattr(dictionary, column) != value for column, value in details.items()):
+        connection.execute(update(dictionaries).where(dictionaries.c.id == dictionary.id).values(**details))
+    return every(connection)[dictionary.name]
 
 
 def add_languages(connection: Connection, dictionary: Dictionary, languages: Collection[str]) -> None:
-    for language in sorted(set(languages) - set(every(connection)[dictionary.name].languages)):
-        connection.execute(insert(dictionary_languages).values(dictionary_id=dictionary.id, language=language))
+    if new := sorted(set(languages) - asked_languages(connection, dictionary)):
+        rows = [{"dictionary_id": dictionary.id, "language": language} for language in new]
+        connection.execute(insert(dictionary_languages), rows)
 
 
 def clear(connection: Connection, dictionary: Dictionary) -> None:
@@ -83,11 +98,30 @@ def count_links(connection: Connection, first: str, second: str, dictionary_ids:
     return connection.scalar(select(func.count()).select_from(query.limit(most).subquery())) or 0
 
 
-def look_up(connection: Connection, first: str, second: str, words: Sequence[str]) -> list[Sequence[Any]]:
+def neighbours(connection: Connection, dictionary: Dictionary, language: str) -> dict[str, int]:
+    """The dictionary's other languages, each with the number of training meanings that it shares with this one."""
+    counts = {}
+    for other in set(dictionary.languages) - {language}:
+        ours = denotations.alias()
+        theirs = denotations.alias()
+        query = (
+            select(func.count(ours.c.meaning_id.distinct()))
+            .select_from(ours)
+            .join(theirs, (theirs.c.language == other) & (theirs.c.meaning_id == ours.c.meaning_id))
+            .join(meanings, meanings.c.id == ours.c.meaning_id)
+            .join(sources, sources.c.id == meanings.c.source_id)
+            .where(ours.c.language == language, sources.c.dictionary_id == dictionary.id, sources.c.split == "train")
+        )
+        if count := connection.scalar(query):
+            counts[other] = count
+    return counts
+
+
+def look_up(connection: Connection, first: str, second: str, words: Sequence[str]) -> list[Row[Any]]:
     """The rows of `attestations` for some first words, from every dictionary, with the source's label added."""
-    rows: list[Sequence[Any]] = []
-    for start in range(0, len(words), 5000):  # both databases limit a statement's parameters
-        query = _attestations(first, second, words[start : start + 5000]).add_columns(sources.c.label)
+    rows: list[Row[Any]] = []
+    for start in range(0, len(words), _WORDS_PER_QUERY):
+        query = _attestations(first, second, words[start : start + _WORDS_PER_QUERY]).add_columns(sources.c.label)
         rows += connection.execute(query)
     return rows
 

@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from udict.api.home import Home, checked_name
 from udict.api.ingest_vectors import choose_vectors
-from udict.api.pairs import Names, as_list, attested, choose_dictionaries, load_missing
+from udict.api.pairs import Names, as_list
+from udict.api.shelf import choose_dictionaries, open_shelf
 from udict.datasets.scores import direct_scores
 from udict.datasets.splitting import SPLITS, ScoredPair, SplitRules, Splits, Translations, split
 from udict.datasets.statistics import statistics
@@ -75,7 +76,6 @@ def create_dataset(
 
     parts_of_union = [read_dataset(home, other, links) for other in sets]
     if dicts or not sets:
-        load_missing(home, dicts, codes)
         parts_of_union.append(read_dictionaries(home, dicts, links, score))
     opened = {lang: home.open_vectors(found.checksum) for lang, found in chosen.items()}
     table = _as_table(split(_union(parts_of_union, min_score), opened, rules, excluded))
@@ -133,10 +133,7 @@ def dataset_stats(
                 for lang in (file.first_language, file.second_language)
                 if lang
             ]
-        load_missing(home, dicts, codes)
-        codes = codes or list(
-            dict.fromkeys([*columns, *(lang for dictionary in chosen for lang in dictionary.languages)])
-        )
+        codes = codes or list(dict.fromkeys([*columns, *(lang for d in chosen if not d.graph for lang in d.languages)]))
         splits = read_dictionaries(home, dicts, list(combinations(codes, 2)), score)
     sets = choose_vectors(home, codes, vectors)
     opened = {lang: home.open_vectors(found.checksum) for lang, found in sets.items()}
@@ -167,11 +164,11 @@ def read_dataset(home: Home, name: str, links: Sequence[LanguagePair] | None = N
 
 def read_dictionaries(home: Home, names: Sequence[str], links: Sequence[LanguagePair], rule: str) -> Splits:
     def scored(link: LanguagePair, part: str) -> list[ScoredPair]:
-        table = direct_scores(attested(connection, link, chosen, [part]), rule)
+        table = direct_scores(shelf.attested(link, [part]), rule)
         return list(map(ScoredPair, *(column.to_pylist() for column in table.columns)))
 
-    with home.read() as connection:
-        chosen = choose_dictionaries(connection, names)
+    with open_shelf(home, names) as shelf:
+        shelf.require(list(dict.fromkeys(lang for link in links for lang in link)))
         return {link: {part: scored(link, part) for part in ("train", "test")} for link in links}
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from udict.api.datasets import read_dataset
 from udict.api.home import Home
 from udict.api.ingest import announce_pairs
-from udict.api.pairs import Names, as_list, choose_dictionaries, held_out_pairs
+from udict.api.pairs import Names, as_list
 from udict.api.runs import load_run
+from udict.api.shelf import open_shelf
 from udict.backend import Backend
 from udict.errors import UdictError, unknown
 from udict.evaluation import DEFAULT_KS, Score, Tests, Tile, score_tile, tiles
@@ -133,8 +134,8 @@ def tests_for(
     elif split != "test":
         raise UdictError(f"Only a data set has a {split} split to score; name one with --dataset.")
     else:
-        with home.read() as connection:
-            tables = held_out_pairs(connection, choose_dictionaries(connection, as_list(dicts)))
+        with open_shelf(home, as_list(dicts)) as shelf:
+            tables = shelf.test_pairs()
         lists = [
             (own, list(zip(t["first"].to_pylist(), t["second"].to_pylist(), strict=True)))
             for (_, own), t in tables.items()

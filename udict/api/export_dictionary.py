@@ -7,8 +7,9 @@ from itertools import combinations
 from pathlib import Path
 
 from udict.api.home import Home
-from udict.api.pairs import Names, pairs
+from udict.api.pairs import Names, scored_pairs
 from udict.api.runs import load_run
+from udict.api.shelf import open_shelf
 from udict.backend import Backend
 from udict.errors import UdictError
 from udict.languages import LanguagePair, languages
@@ -17,7 +18,6 @@ from udict.model import Model
 from udict.readers.word_lists import read_words
 from udict.vectors import MISSING, fold
 from udict.writers.tables import table_format, write_table
-from udict_db import dictionaries
 from udict_db.runs import Run
 
 CONCEPT_WORDS = 20_000
@@ -96,10 +96,12 @@ def _bilingual(
     only_new: bool = False,
 ) -> Iterator[Entry]:
     known: dict[str, list[Entry]] = defaultdict(list)
-    with home.read() as connection:
-        loaded = {lang for dictionary in dictionaries.every(connection).values() for lang in dictionary.languages}
-    if lookup and loaded.issuperset(link):
-        for first, second, score, derived in zip(*pairs(home, link, via=via).to_pydict().values(), strict=True):
+    if lookup:
+        pivots = [lang for lang in languages(via) if lang not in link]
+        with open_shelf(home) as shelf:
+            shelf.require([*link, *pivots], elsewhere=link)
+            table = scored_pairs(shelf, link, pivots)
+        for first, second, score, derived in zip(*table.to_pydict().values(), strict=True):
             known[first].append(Entry(first, second, "two-hop" if derived else "attested", None, score))
     vectors, listed = model.vectors[link[0]], list(known)
     if words is None:

@@ -1,17 +1,21 @@
 """An overview of what a home holds."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
 from udict.api.home import Home
-from udict.api.pairs import attested
-from udict.datasets.pairs import NO_PAIRS
+from udict.api.shelf import Shelf, open_shelf
 from udict.datasets.scores import direct_scores
 from udict.datasets.selection import usable_pairs
-from udict_db import dictionaries, runs
+from udict.languages import LanguagePair
+from udict.vectors import Vectors
+from udict_db import runs
 from udict_db import vectors as vector_sets
 from udict_db.dictionaries import Dictionary
 from udict_db.vectors import VectorSet
+
+FEW_LANGUAGES = 20  # a dictionary with more has them counted, not listed and paired up
 
 
 @dataclass(frozen=True)
@@ -34,17 +38,34 @@ class Info:
 
 
 def info(home: Home) -> Info:
-    with home.read() as connection:
-        sets, known = vector_sets.every(connection), list(dictionaries.every(connection).values())
+    with open_shelf(home) as shelf:
+        sets = vector_sets.every(shelf.connection)
         vectors = {found.language: home.open_vectors(found.checksum) for found in sets if found.is_default}
-        languages = sorted({*vectors, *(lang for dictionary in known for lang in dictionary.languages)})
-        counts = []
-        for first, second in combinations(languages, 2):
-            training = direct_scores(attested(connection, (first, second), known, ["train"]))
-            tests = direct_scores(attested(connection, (first, second), known, ["test"]))
-            total = len(training) + len(tests.join(training, ["first", "second"], join_type="left anti"))
-            has_vectors = first in vectors and second in vectors
-            usable = usable_pairs(training, vectors[first], vectors[second]) if has_vectors else NO_PAIRS
-            if total:
-                counts.append(PairCount(first, second, total, len(usable)))
-        return Info(str(home.path), home.store.name, languages, sets, known, counts, len(runs.every(connection)))
+        counts = [_count(shelf, link, vectors) for link in _links_to_count(shelf, vectors)]
+        return Info(
+            home=str(home.path),
+            database=home.store.name,
+            languages=sorted({*vectors, *shelf.languages}),
+            vectors=sets,
+            dictionaries=sorted(shelf.dictionaries, key=lambda dictionary: dictionary.id),
+            pairs=[count for count in counts if count.pairs],
+            runs=len(runs.every(shelf.connection)),
+        )
+
+
+def _links_to_count(shelf: Shelf, with_vectors: Collection[str]) -> list[LanguagePair]:
+    """The language pairs that the user has singled out: by vectors, by a file, or by a dictionary of few languages."""
+    groups: list[Collection[str]] = [with_vectors]
+    groups += [(file.first_language, file.second_language) for file in shelf.files() if file.first_language]
+    groups += [found.languages for found in shelf.dictionaries if len(found.languages) <= FEW_LANGUAGES]
+    return sorted({link for group in groups for link in combinations(sorted(group), 2)})
+
+
+def _count(shelf: Shelf, link: LanguagePair, vectors: Mapping[str, Vectors]) -> PairCount:
+    training = direct_scores(shelf.attested(link, ["train"]))
+    tests = direct_scores(shelf.attested(link, ["test"]))
+    total = len(training) + len(tests.join(training, ["first", "second"], join_type="left anti"))
+    first, second = link
+    has_vectors = first in vectors and second in vectors
+    usable = len(usable_pairs(training, vectors[first], vectors[second])) if has_vectors else 0
+    return PairCount(first, second, total, usable)

@@ -1,19 +1,22 @@
-"""Adding a copy of PanLex to a home, and loading more languages from it later."""
+"""Adding a copy of PanLex to a home: whole, as a graph, or some of its languages, as rows."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from udict import addresses
 from udict.api.home import Home, checked_name
-from udict.api.ingest import IngestedDictionary, add_lexicon, local_copy
+from udict.api.ingest import IngestedDictionary, local_copy
+from udict.api.panlex_loader import Loader
+from udict.api.partial_copies import DEFAULT_NAME, is_partial, remember_offer, unloaded
+from udict.api.shelf import choose_dictionaries
 from udict.errors import UdictError, bad_input
 from udict.files import checksum, scratch_folder
-from udict.languages import languages, suggest, uid
+from udict.languages import languages as language_codes
+from udict.languages import suggest
 from udict.locks import exclusive
-from udict.readers.lexicon import Lexicon
-from udict.readers.panlex import CITATION, open_panlex
+from udict.readers.panlex import open_panlex
 from udict_db import dictionaries
-from udict_db import vectors as vector_sets
 from udict_db.dictionaries import Dictionary
 
 
@@ -22,73 +25,98 @@ def ingest_panlex(
     location: str | Path | None = None,
     *,
     langs: str | Iterable[str] | None = None,
-    name: str = "panlex",
+    name: str = DEFAULT_NAME,
     replace: bool = False,
 ) -> IngestedDictionary:
-    """Remember a copy of PanLex, and load `langs` from it: by default the languages that have vectors.
+    """Load every language of a copy of PanLex, or only add `langs` to those that are loaded.
 
     With no `location`, this is the copy that is already remembered, or else the public one.
     """
     checked_name("dictionary", name)
-    required = languages(langs or ())
+    wanted = language_codes(langs or ())
     with home.read() as connection:
-        known = dictionaries.every(connection).get(name)
-        wanted = required or [found.language for found in vector_sets.every(connection)]
+        known = None if replace else dictionaries.every(connection).get(name)
+    if location is None and known and _needs_no_snapshot(home, known):
+        _check_offered(known.origin, wanted, known.languages)
+        return IngestedDictionary(known, False, 0)
     if location is not None:
         path = local_copy(home, location)
-    elif known and known.origin and Path(known.origin).exists() and not replace:
+    elif known and known.origin and Path(known.origin).exists():
         path = Path(known.origin)
     else:
         path = home.download(addresses.panlex()).whole()
-    return _load(home, path, name, wanted, required=required, replace=replace)
+
+    with _turn_to_load(home, name) as scratch:
+        loader = Loader(home, name, open_panlex(path, scratch, home.reporter), replace)
+        if wanted:
+            _check_offered(path, wanted, loader.offered(wanted).values())
+        stays_whole = loader.old and loader.old.graph and not replace
+        result = loader.load_rows(wanted) if wanted and not stays_whole else loader.load_whole()
+    if loader.old and loader.old.graph and loader.old.graph != result.dictionary.graph:
+        home.tidy()
+    return result
 
 
-def load_languages(home: Home, dictionary: Dictionary, wanted: Collection[str]) -> None:
-    """Make sure that a copy of PanLex has been asked for these languages."""
-    missing = sorted(set(wanted) - set(dictionary.languages))
-    if dictionary.origin and missing:
-        if not Path(dictionary.origin).exists():
-            raise UdictError(
-                f"The dictionary '{dictionary.name}' needs its snapshot to load {', '.join(missing)}, but "
-                f"{dictionary.origin} is gone; give `udict ingest panlex` its new place, or use --dict."
-            )
-        home.reporter.say(f"Loading {', '.join(missing)} from {dictionary.origin}")
-        _load(home, Path(dictionary.origin), dictionary.name, wanted)
+def add_missing_languages(home: Home, dict_names: Sequence[str], languages: Collection[str]) -> None:
+    """Add the `languages` to the partial copies among the dictionaries named, or among all, replacing no rows.
+
+    A language that a snapshot lacks is passed over; `Shelf.require` tells whether something else has it.
+    """
+    with home.read() as connection:
+        chosen = choose_dictionaries(connection, dict_names)
+        missing = {found.name: unloaded(home, connection, found, languages) for found in chosen if is_partial(found)}
+    at_hand = {lang for found in chosen for lang in found.languages}
+    for found in chosen:
+        if not missing.get(found.name):
+            continue
+        if Path(str(found.origin)).exists():
+            _add_languages(home, found, missing[found.name])
+            continue
+        gone = (
+            f"The dictionary '{found.name}' needs its snapshot to load {', '.join(missing[found.name])}, but "
+            f"{found.origin} is gone; give `udict ingest panlex` its new place, or use --dict."
+        )
+        if not at_hand.issuperset(missing[found.name]):
+            raise UdictError(gone)
+        home.reporter.warn(gone)
 
 
-def _load(
-    home: Home, path: Path, name: str, wanted: Collection[str], *, required: Collection[str] = (), replace: bool = False
-) -> IngestedDictionary:
-    # The long read happens outside the transaction, so it needs a lock of its own against a second loader.
+def _add_languages(home: Home, dictionary: Dictionary, missing: Sequence[str]) -> None:
+    with _turn_to_load(home, dictionary.name) as scratch:
+        # The process that had the turn before may have loaded them, or put another copy in this one's place.
+        with home.read() as connection:
+            current = dictionaries.every(connection).get(dictionary.name)
+            if current is None or not is_partial(current):
+                return
+            missing = unloaded(home, connection, current, missing)
+        if not missing:
+            return
+        copy = open_panlex(Path(str(current.origin)), scratch, home.reporter)
+        loader = Loader(home, current.name, copy, replace=False)
+        offered = set(loader.offered(missing).values())
+        if loadable := [lang for lang in missing if lang in offered]:
+            home.reporter.say(f"Loading {', '.join(loadable)} from {current.origin}")
+            loader.load_rows(loadable)
+        elif not copy.file_per_language:
+            remember_offer(home, str(current.checksum), offered)
+
+
+def _needs_no_snapshot(home: Home, dictionary: Dictionary) -> bool:
+    """Whether it is a sound, whole copy. One from a folder is compared again, since that may have gained files."""
+    if not dictionary.graph or home.fault("graphs", dictionary.graph):
+        return False
+    return not Path(str(dictionary.origin)).is_dir()
+
+
+def _check_offered(origin: object, wanted: Iterable[str], offered: Collection[str]) -> None:
+    for lang in wanted:
+        if lang not in offered:
+            raise bad_input(origin, None, f"this copy of PanLex has no language {lang}{suggest(lang, offered)}")
+
+
+@contextmanager
+def _turn_to_load(home: Home, name: str) -> Iterator[Path]:
+    """Yield a scratch folder. The long read happens outside any transaction, so it needs a lock of its own."""
     lock = home.cache / "locks" / checksum([name.encode()])[:16]
     with exclusive(lock, home.reporter, f"loading {name}"), scratch_folder(home.cache) as scratch:
-        with home.read() as connection:
-            old = dictionaries.every(connection).get(name)
-        loaded = sorted({*wanted, *(old.languages if old else ())})
-        copy = open_panlex(path, scratch, home.reporter)
-        varieties = copy.varieties({code[:3] for code in loaded if "-" in code})
-        for code in required:
-            if uid(code) not in varieties:
-                hint = suggest(code, {variety.removesuffix("-000") for variety in varieties})
-                raise bad_input(path, None, f"this copy of PanLex has no language {code}{hint}")
-        details = {"origin": str(path), "checksum": copy.checksum(), "licence": copy.licence(), "citation": CITATION}
-        same = old is not None and old.checksum == details["checksum"]
-        if old and not same and not replace:
-            raise UdictError(
-                f"The dictionary '{name}' holds something other than {path}, and copies are never merged; "
-                "give this one another --name, or --replace the old one."
-            )
-        if not copy.has_qualities:
-            home.reporter.say(f"No qualities come with the {copy.form}, so a pair's score is its shared meanings")
-        if old and same and loaded == list(old.languages):
-            with home.write() as connection:
-                dictionaries.move(connection, old, str(path))
-                return IngestedDictionary(dictionaries.every(connection)[name], False, 0)
-        # A meaning that was dropped for linking nothing may link a new language, so all are read again.
-        present = {uid(code): code for code in loaded if uid(code) in varieties}
-        lexicon = copy.read(present) if len(present) > 1 else Lexicon.of([], [])
-        with home.write() as connection, home.reporter.task("Storing"):
-            if current := dictionaries.every(connection).get(name):
-                dictionaries.remove(connection, current)
-            add_lexicon(connection, dictionaries.create(connection, name, copy.form, **details), lexicon, loaded)
-            return IngestedDictionary(dictionaries.every(connection)[name], True, len(lexicon.meanings))
+        yield scratch

@@ -1,27 +1,43 @@
-"""Reading the stored dictionaries, as they were at one moment."""
+"""Reading the stored dictionaries, as they were at one moment.
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+`translate` starts here, so Arrow is imported only by the methods that return its tables.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
 from sqlalchemy import Connection, Row
 
 from udict.api.home import Home
-from udict.datasets.scores import attestation_table
-from udict.errors import unknown
+from udict.api.partial_copies import hint, ingest_command, is_partial, unloaded
+from udict.errors import UdictError, unknown
+from udict.graph import Graph
 from udict.languages import LanguagePair
 from udict_db import dictionaries
 from udict_db.dictionaries import Dictionary
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 NO_DICTIONARY = "add one with `udict ingest panlex` or `udict ingest pairs`"
 
 
 @contextmanager
-def open_shelf(home: Home, names: Sequence[str] = ()) -> Iterator["Shelf"]:
-    """The dictionaries named, or all. Whatever other processes write meanwhile is not seen."""
-    with home.read() as connection:
-        yield Shelf(connection, choose_dictionaries(connection, names))
+def open_shelf(home: Home, names: Sequence[str] = ()) -> Iterator[Shelf]:
+    """The dictionaries named, or all. Whatever other processes write or remove meanwhile is not seen."""
+    while True:
+        with home.read() as connection:
+            chosen = choose_dictionaries(connection, names)
+            graphs = _open_graphs(home, chosen)
+            if graphs is not None:
+                yield Shelf(home, connection, chosen, graphs)
+                return
 
 
 def choose_dictionaries(connection: Connection, names: Sequence[str]) -> list[Dictionary]:
@@ -33,19 +49,52 @@ def choose_dictionaries(connection: Connection, names: Sequence[str]) -> list[Di
     return [known[name] for name in names or sorted(known)]
 
 
+def _open_graphs(home: Home, chosen: Sequence[Dictionary]) -> dict[int, Graph] | None:
+    """The graphs by dictionary id, or None where another process has taken one away since the rows were read."""
+    try:
+        return {found.id: Graph(home.checked_folder("graphs", found.graph)) for found in chosen if found.graph}
+    except (UdictError, FileNotFoundError):
+        with home.read() as connection:
+            current = {found.graph for found in dictionaries.every(connection).values()}
+        if all(found.graph in current for found in chosen if found.graph):
+            raise
+        return None
+
+
+@dataclass(frozen=True)
 class Shelf:
-    """Some dictionaries, read in one transaction."""
+    """Some dictionaries, read in one transaction. A whole copy of PanLex is a graph, and any other is rows."""
 
-    def __init__(self, connection: Connection, chosen: Sequence[Dictionary]) -> None:
-        self.connection = connection
-        self.dictionaries = chosen
+    home: Home
+    connection: Connection
+    dictionaries: Sequence[Dictionary]
+    graphs: Mapping[int, Graph]  # by dictionary id; they hold only training pairs
 
-    @property
+    @cached_property
     def languages(self) -> set[str]:
         return {lang for dictionary in self.dictionaries for lang in dictionary.languages}
 
-    def only(self, dictionary: Dictionary) -> "Shelf":
-        return Shelf(self.connection, [dictionary])
+    def only(self, dictionary: Dictionary) -> Shelf:
+        graphs = {owner: graph for owner, graph in self.graphs.items() if owner == dictionary.id}
+        return replace(self, dictionaries=[dictionary], graphs=graphs)
+
+    def require(self, languages: Collection[str], elsewhere: Collection[str] = ()) -> None:
+        """Refuse a language that is neither here nor `elsewhere`, as in a run.
+
+        Where a partial copy of PanLex could load one, the error or else a message names the command.
+        """
+        advice = {}
+        for dictionary in filter(is_partial, self.dictionaries):
+            if loadable := unloaded(self.home, self.connection, dictionary, languages):
+                advice[dictionary.name] = (loadable, ingest_command(dictionary, loadable))
+        for lang in languages:
+            if lang not in self.languages and lang not in elsewhere:
+                commands = [command for loadable, command in advice.values() if lang in loadable]
+                remedy = f"; load it with `{commands[0]}`" if commands else ""
+                remedy += hint(self.home, self.dictionaries, lang)
+                raise UdictError(f"No dictionary here has words of {lang}{remedy or f'; {NO_DICTIONARY}'}.")
+        for name, (loadable, command) in advice.items():
+            self.home.reporter.say(f"The dictionary '{name}' has not loaded {', '.join(loadable)}; `{command}` does")
 
     def files(self) -> Sequence[Row[Any]]:
         """The sources that came from files, oldest first."""
@@ -53,12 +102,34 @@ class Shelf:
 
     def attested(self, link: LanguagePair, splits: Collection[str]) -> pa.Table:
         """Each source group's word for each pair, as `attestation_table` gives it."""
-        ids = self._ids_with(link)
-        return attestation_table(dictionaries.attestations(self.connection, *link, ids, splits) if ids else ())
+        import pyarrow as pa
+
+        from udict.datasets.graph_pairs import graph_attestations
+        from udict.datasets.scores import attestation_table
+
+        ids = self._rows_with(link)
+        parts = [attestation_table(dictionaries.attestations(self.connection, *link, ids, splits) if ids else ())]
+        if "train" in splits:
+            parts += [graph_attestations(graph, link, owner) for owner, graph in self.graphs.items()]
+        return pa.concat_tables(parts)
 
     def count_links(self, link: LanguagePair, most: int) -> int:
         """The training attestations of two languages, counted only up to `most`."""
-        return dictionaries.count_links(self.connection, *link, self._ids_with(link), most)
+        ids = self._rows_with(link)
+        count = dictionaries.count_links(self.connection, *link, ids, most) if ids else 0
+        for graph in self.graphs.values():
+            count += graph.count_links(*link, most - count)
+        return count
+
+    def neighbours(self, lang: str) -> dict[str, int]:
+        """The other languages by the number of training meanings that they share with this one, most first."""
+        counts: Counter[str] = Counter()
+        for dictionary in self.dictionaries:
+            if dictionary.graph:
+                counts.update(self.graphs[dictionary.id].neighbours(lang))
+            elif lang in dictionary.languages:
+                counts.update(dictionaries.neighbours(self.connection, dictionary, lang))
+        return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])))
 
     def hops(
         self, link: LanguagePair, pivots: Iterable[str], splits: Collection[str]
@@ -75,5 +146,6 @@ class Shelf:
         links = dict.fromkeys((file.dictionary_id, (file.first_language, file.second_language)) for file in tests)
         return {(owners[owner].name, link): self.only(owners[owner]).attested(link, ["test"]) for owner, link in links}
 
-    def _ids_with(self, link: LanguagePair) -> list[int]:
-        return [dictionary.id for dictionary in self.dictionaries if set(link) <= set(dictionary.languages)]
+    def _rows_with(self, link: LanguagePair) -> list[int]:
+        """The ids of the dictionaries that are rows, and have both languages."""
+        return [found.id for found in self.dictionaries if not found.graph and set(link) <= set(found.languages)]

@@ -34,13 +34,13 @@ def ingest(
 class Panlex(Reader):
     """Add PanLex: a CSV snapshot, PanLex Lite, the panlex-meanings tables or the Swadesh corpus.
 
-    With no path it downloads the snapshot of September 2019 (1.3 GB). Keep the snapshot: further languages are
-    loaded from it when they are needed.
+    With no path it downloads the snapshot of September 2019 (1.3 GB). Every language is loaded, and the snapshot
+    is not needed again. With --langs, keep it: further languages are loaded from it.
     """
 
     location = "[PATH|URL]"
     options = (
-        Option("langs", "Languages to load. Default: those that have vectors.", "eng,ita,spa"),
+        Option("langs", "Load only these languages. Default: all.", "eng,ita,spa"),
         Option("name", "Of the dictionary. Default: panlex.", "NAME", default="panlex"),
         Option("replace", "Take the place of another copy with this name.", type=bool),
     )

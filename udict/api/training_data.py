@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from sqlalchemy import Connection
 
 from udict import addresses
 from udict.api.datasets import read_dataset
 from udict.api.home import Home
-from udict.api.ingest_panlex import load_languages
+from udict.api.ingest_panlex import add_missing_languages
 from udict.api.ingest_vectors import choose_vectors, ingest_vectors
-from udict.api.pairs import NO_DICTIONARY, Names, attested, choose_dictionaries, held_out_pairs, hops, load_missing
+from udict.api.pairs import Names
+from udict.api.shelf import NO_DICTIONARY, Shelf, open_shelf
 from udict.datasets.pairs import Pairs, check_connected, looks_swapped
 from udict.datasets.scores import direct_scores, scored_table, two_hop_scores
 from udict.datasets.selection import rows_of, usable_pairs
@@ -25,7 +25,6 @@ from udict.files import checksum
 from udict.languages import LanguagePair, suggest
 from udict.readers.vectors import DEFAULT_LIMIT
 from udict.vectors import MISSING, Vectors
-from udict_db import dictionaries
 from udict_db.dictionaries import Dictionary
 
 FEW_PAIRS = 2000
@@ -94,16 +93,15 @@ def from_dictionaries(
 
     With `via` None, two-hop pairs fill in only where direct ones are few, through the dictionaries' other languages.
     """
-    load_missing(home, names, [*languages, *(via or ())])
+    add_missing_languages(home, names, [*languages, *(via or ())])
     links = list(combinations(languages, 2))
     pivots = _pivots(home, names, links) if via is None else via
-    with home.read() as connection:
-        chosen = choose_dictionaries(connection, names)
-        ids = [dictionary.id for dictionary in chosen]
-        joined = cache(lambda a, b: dictionaries.count_links(connection, a, b, ids, 1))
+    with open_shelf(home, names) as shelf:
+        chosen = shelf.dictionaries
+        joined = cache(lambda a, b: shelf.count_links((a, b), 1))
         routes = {(a, b): [x for x in pivots if x not in (a, b) and joined(a, x) and joined(x, b)] for a, b in links}
         linked = [link for link in links if not choice.held.keys() >= set(link) and (routes[link] or joined(*link))]
-        files = dictionaries.files(connection, ids)
+        files = shelf.files()
     # Before the vectors, which may take a long download.
     known = {lang for dictionary in chosen for lang in dictionary.languages}
     for lang in set(via or ()) - known:
@@ -113,17 +111,15 @@ def from_dictionaries(
     data = without_pairs(home, languages, choice)
 
     withheld = {}
-    with home.read() as connection, home.reporter.task("Selecting pairs", len(linked)) as advance:
-        tests = held_out_pairs(connection, chosen)
+    with open_shelf(home, names) as shelf, home.reporter.task("Selecting pairs", len(linked)) as advance:
+        tests = shelf.test_pairs()
         for link in linked:
-            offers = {d.name: _direct(connection, link, d, data.vectors) for d in chosen}
+            offers = {d.name: _direct(shelf, link, d, data.vectors) for d in shelf.dictionaries}
             direct = sum(map(len, offers.values()))
             # Among many languages the joint space already carries what their own dictionaries imply.
             through = [x for x in routes[link] if via or x not in languages or len(languages) <= 4]
             if through and (via or direct < FEW_PAIRS):
-                offers[""] = _derived(
-                    connection, link, through if via else through[:_MOST_PIVOTS], chosen, data.vectors
-                )
+                offers[""] = _derived(shelf, link, through if via else through[:_MOST_PIVOTS], data.vectors)
             leaks = {
                 name: _test_queries(pairs, link, tests, data.vectors, exempt=name) for name, pairs in offers.items()
             }
@@ -139,33 +135,29 @@ def from_dictionaries(
 
 def _pivots(home: Home, names: Sequence[str], links: Sequence[LanguagePair]) -> list[str]:
     """The languages at hand, English first. It is loaded from a snapshot where some language has few pairs at all."""
-    with home.read() as connection:
-        chosen = choose_dictionaries(connection, names)
-        counts = {
-            link: dictionaries.count_links(connection, *link, [d.id for d in chosen], FEW_PAIRS) for link in links
-        }
+    with open_shelf(home, names) as shelf:
+        chosen = shelf.dictionaries
+        counts = {link: shelf.count_links(link, FEW_PAIRS) for link in links}
+        near = {other for lang in set(chain(*links)) for other in list(shelf.neighbours(lang))[:20]}
     if any(max(count for link, count in counts.items() if lang in link) < FEW_PAIRS for lang in chain(*links)):
         for dictionary in chosen:
             if dictionary.origin and Path(dictionary.origin).exists():
-                load_languages(home, dictionary, ["eng"])
-    loaded = {"eng", *(lang for dictionary in chosen for lang in dictionary.languages)}
+                add_missing_languages(home, [dictionary.name], ["eng"])
+    loaded = {"eng", *near}
     # PanLex files lists of codes under `art`.
     return sorted((lang for lang in loaded if not lang.startswith("art")), key=lambda lang: (lang != "eng", lang))
 
 
-def _direct(
-    connection: Connection, link: LanguagePair, dictionary: Dictionary, vectors: Mapping[str, Vectors]
-) -> Pairs:
-    scored = direct_scores(attested(connection, link, [dictionary], ["train"]))
+def _direct(shelf: Shelf, link: LanguagePair, dictionary: Dictionary, vectors: Mapping[str, Vectors]) -> Pairs:
+    scored = direct_scores(shelf.only(dictionary).attested(link, ["train"]))
     _check_columns(dictionary.name, link, scored, vectors)
     return usable_pairs(scored, vectors[link[0]], vectors[link[1]])
 
 
 def _derived(
-    connection: Connection,
+    shelf: Shelf,
     link: LanguagePair,
     pivots: Sequence[str],
-    chosen: Sequence[Dictionary],
     vectors: Mapping[str, Vectors],
 ) -> Pairs:
     first, second = vectors[link[0]], vectors[link[1]]
@@ -174,7 +166,7 @@ def _derived(
             outward.filter(rows_of(outward["first"], first) != MISSING),
             inward.filter(rows_of(inward["second"], second) != MISSING),
         )
-        for outward, inward in hops(connection, link, pivots, chosen, ["train"])
+        for outward, inward in shelf.hops(link, pivots, ["train"])
     )
     pairs = usable_pairs(two_hop_scores(paths), first, second)
     return Pairs.of(pairs.first, pairs.second, _DERIVED_EVIDENCE * pairs.evidence, derived=True)

@@ -1,26 +1,20 @@
 """Translating words: what the dictionaries attest, and what a model predicts."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
-from unicodedata import normalize
+from typing import Any
 
 from udict.api.home import Home
+from udict.api.look_up import Attested as Attested
+from udict.api.look_up import look_up
 from udict.api.runs import load_run
+from udict.api.shelf import open_shelf
 from udict.errors import UdictError
 from udict.languages import languages
 from udict.model import Candidate, Model
 from udict.vectors import MISSING, fold
-from udict_db import dictionaries
 from udict_db.runs import Run
-
-
-class Attested(NamedTuple):
-    word: str
-    score: float  # PanLex's: each source group's best quality, summed
-    sources: list[str]
 
 
 @dataclass(frozen=True)
@@ -80,8 +74,13 @@ def translate(
         raise UdictError(f"{source} is the language of the words, so leave it out of --to.")
     vectors, rule, columns = model.vectors[source], model.rule(retrieval), []
     known, near = (vectors.find(words) != MISSING).tolist(), cache(vectors.near_spellings)
+    looked_up = {}
+    if lookup:
+        with open_shelf(home) as shelf:
+            shelf.require([source, *codes], elsewhere=model.languages)
+            looked_up = {target: look_up(shelf, words, source, target) for target in codes}
     for target in codes:
-        attested, column = look_up(home, words, source, target) if lookup else {}, []
+        attested, column = looked_up.get(target, {}), []
         for word, in_vocabulary, guesses in zip(
             words, known, model.translate(words, source, target, k, retrieval=rule), strict=True
         ):
@@ -90,28 +89,6 @@ def translate(
             column.append(Translation(word, source, target, listed, guesses, k, rule, in_vocabulary, suggestions))
         columns.append(column)
     return [translation for row in zip(*columns, strict=True) for translation in row]
-
-
-def look_up(home: Home, words: Sequence[str], source: str, target: str) -> dict[str, list[Attested]]:
-    """What the dictionaries give for each word as written or, failing that, in another letter case."""
-    forms = {word: (word, normalize("NFC", word), fold(word), fold(word).capitalize()) for word in words}
-    asked = sorted({form for spellings in forms.values() for form in spellings if _is_storable(form)})
-    with home.read() as connection:
-        rows = dictionaries.look_up(connection, source, target, asked)
-    qualities: dict[tuple[str, str], dict[tuple[int, int], float]] = defaultdict(dict)
-    labels: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for first, second, dictionary, group, quality, label in rows:
-        groups = qualities[first, second]
-        groups[dictionary, group] = max(quality, groups.get((dictionary, group), quality))
-        labels[first, second].add(label)
-    entries: dict[str, list[Attested]] = defaultdict(list)
-    for (first, second), groups in qualities.items():
-        entries[first].append(Attested(second, sum(groups.values()), sorted(labels[first, second])))
-    return {word: next((entries[form] for form in forms[word] if form in entries), []) for word in words}
-
-
-def _is_storable(word: str) -> bool:
-    return "\0" not in word and word.encode(errors="replace").decode() == word
 
 
 def _best(attested: list[Attested], predicted: list[Candidate], k: int) -> list[Attested]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -27,6 +28,11 @@ def info(home: udict.Home, as_json: bool) -> None:
     """Show languages, vectors, dictionaries and usable pairs."""
     from dataclasses import asdict
 
+    from udict.api.info import FEW_LANGUAGES
+
+    def listed(languages: Sequence[str]) -> str:
+        return ", ".join(languages) if len(languages) <= FEW_LANGUAGES else f"{len(languages):,} languages"
+
     found = udict.info(home)
     if as_json:
         output.print_json(asdict(found))
@@ -39,7 +45,7 @@ def info(home: udict.Home, as_json: bool) -> None:
             ["Language", "Vectors", ">Words", ">Width", "Default"],
             [(v.language, v.name, v.words, v.width, "yes" * v.is_default) for v in found.vectors],
         ),
-        (["Dictionary", "Kind", "Languages"], [(d.name, d.kind, ", ".join(d.languages)) for d in found.dictionaries]),
+        (["Dictionary", "Kind", "Languages"], [(d.name, d.kind, listed(d.languages)) for d in found.dictionaries]),
         (["Language pair", ">Pairs", ">Usable"], [(f"{p.source}-{p.target}", p.pairs, p.usable) for p in found.pairs]),
     ]
     for headings, rows in sections:

@@ -11,6 +11,7 @@ from udict.graph.storage import NO_GROUP, Folder
 from udict.vectors import fold
 
 _MEANINGS_AT_ONCE = 2**18
+_WORDS_AT_ONCE = 2**14
 
 
 class Gloss(NamedTuple):
@@ -106,12 +107,21 @@ class Graph:
 
     def links(self, first: str, second: str) -> Links:
         """Every link between two languages. The work grows with the smaller one."""
-        ours = self.words_of(first)
-        theirs = self.words_of(second)
-        if len(self.word_meanings.joined(ours)) <= len(self.word_meanings.joined(theirs)):
-            return self.translations(np.arange(ours.start, ours.stop), second)
-        back = self.translations(np.arange(theirs.start, theirs.stop), first)
-        return Links(back.second, back.first, back.meanings)
+        smaller, larger = sorted((first, second), key=self._denotations)
+        words = self.words_of(smaller)
+        found = self.translations(np.arange(words.start, words.stop), larger)
+        return found if smaller == first else Links(found.second, found.first, found.meanings)
+
+    def count_links(self, first: str, second: str, most: int) -> int:
+        """The number of `links`, counted only up to `most`."""
+        smaller, larger = sorted((first, second), key=self._denotations)
+        words = self.words_of(smaller)
+        count = 0
+        for start in words[::_WORDS_AT_ONCE]:
+            if count >= most:
+                break
+            count += len(self.translations(np.arange(start, min(start + _WORDS_AT_ONCE, words.stop)), larger).first)
+        return min(count, most)
 
     def neighbours(self, language: str) -> dict[str, int]:
         """The other languages, each with the number of meanings that it shares with this one."""
@@ -154,6 +164,9 @@ class Graph:
         """`languages_of` for all words, which is the quicker way for millions."""
         numbers = np.arange(len(self._codes), dtype=np.min_scalar_type(len(self._codes)))
         return np.repeat(numbers, np.diff(self.language_starts))
+
+    def _denotations(self, language: str) -> int:
+        return len(self.word_meanings.joined(self.words_of(language)))
 
     def _number(self, language: str) -> int | None:
         numbers = range(len(self._codes))

@@ -91,6 +91,24 @@ class Lexicon:
         )
         return replace(self, sources=[replace(source, checksum=source.checksum or content) for source in self.sources])
 
+    def source_table(self) -> pa.Table:
+        """The sources under the names of the store's columns."""
+        return pa.Table.from_pylist(
+            [
+                {
+                    "label": source.label.encode(errors="replace").decode().replace("\0", ""),
+                    "quality": float(source.quality),
+                    "source_group": source.group,
+                    "licence": source.licence and source.licence.replace("\0", ""),
+                    "split": source.split,
+                    "first_language": source.languages and source.languages[0],
+                    "second_language": source.languages and source.languages[1],
+                    "checksum": source.checksum,
+                }
+                for source in self.sources
+            ]
+        )
+
     def check_limits(self, origin: object) -> None:
         """Refuse what no database should be asked to hold, or to pair up."""
         texts = self.expressions["text"]

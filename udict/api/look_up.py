@@ -1,0 +1,72 @@
+"""What the dictionaries attest for single words. `translate` waits for this module, so it imports no Arrow."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+import numpy as np
+
+from udict.api.shelf import Shelf
+from udict.graph import Graph
+from udict.vectors import fold
+from udict_db import dictionaries
+
+
+class Attested(NamedTuple):
+    word: str
+    score: float  # PanLex's: each source group's best quality, summed
+    sources: list[str]
+
+
+def look_up(shelf: Shelf, words: Sequence[str], source: str, target: str) -> dict[str, list[Attested]]:
+    """What the dictionaries give for each word as written or, failing that, in another letter case."""
+    spellings = {word: _spellings(shelf, word, source) for word in words}
+    asked = sorted({form for forms in spellings.values() for form in forms if _is_storable(form)})
+    owners = {dictionary.id for dictionary in shelf.dictionaries}
+    stored = dictionaries.look_up(shelf.connection, source, target, asked)
+    rows: list[Sequence[Any]] = [row for row in stored if row.dictionary_id in owners]
+    for owner, graph in shelf.graphs.items():
+        rows += _graph_rows(graph, owner, words, source, target)
+    entries = _scored(rows)
+    return {word: next((entries[form] for form in spellings[word] if form in entries), []) for word in words}
+
+
+def _spellings(shelf: Shelf, word: str, language: str) -> list[str]:
+    """Likeliest first. Rows are found only by their exact text, while a graph knows every case of a word."""
+    folded = fold(word)
+    usual = [word, normalize("NFC", word), folded, folded.capitalize(), folded.title(), folded.upper()]
+    listed = [graph.words[found] for graph in shelf.graphs.values() for found in graph.find(language, word)]
+    return list(dict.fromkeys(usual + listed))
+
+
+def _graph_rows(graph: Graph, owner: int, words: Iterable[str], source: str, target: str) -> Iterator[tuple[Any, ...]]:
+    """Rows like those of `dictionaries.look_up`."""
+    found = {number for word in words for number in graph.find(source, word)}
+    links = graph.translations(np.array(sorted(found), np.int64), target)
+    columns = (
+        links.first,
+        links.second,
+        graph.groups(links.meanings),
+        graph.qualities(links.meanings),
+        graph.meaning_sources[links.meanings],
+    )
+    for first, second, group, quality, witness in zip(*(column.tolist() for column in columns), strict=True):
+        yield graph.words[first], graph.words[second], owner, group, quality, graph.source_labels[witness]
+
+
+def _scored(rows: Iterable[Sequence[Any]]) -> dict[str, list[Attested]]:
+    qualities: dict[tuple[str, str], dict[tuple[int, int], float]] = defaultdict(dict)
+    labels: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for first, second, dictionary, group, quality, label in rows:
+        groups = qualities[first, second]
+        groups[dictionary, group] = max(quality, groups.get((dictionary, group), quality))
+        labels[first, second].add(label)
+    entries: dict[str, list[Attested]] = defaultdict(list)
+    for (first, second), groups in sorted(qualities.items()):
+        entries[first].append(Attested(second, sum(groups.values()), sorted(labels[first, second])))
+    return entries
+
+
+def _is_storable(word: str) -> bool:
+    return "\0" not in word and word.encode(errors="replace").decode() == word
