@@ -98,12 +98,15 @@ def csv_pass(given):
         return seconds + SHARE * timing.seconds(lambda: kept("meaning", "id", found["meanings"], "source"))
 
 
+def database_url(database, folder):
+    if database == "SQLite":
+        return f"sqlite:///{folder}/udict.db"
+    return os.environ.get("UDICT_TEST_POSTGRES") or pytest.skip("set UDICT_TEST_POSTGRES to a scratch database's URL")
+
+
 @pytest.mark.parametrize("database", ["SQLite", "Postgres"])
 def test_ingesting_panlex(record, given, csv_pass, tmp_path, database):
-    if not (
-        url := os.environ.get("UDICT_TEST_POSTGRES", "") if database == "Postgres" else f"sqlite:///{tmp_path}/udict.db"
-    ):
-        pytest.skip("set UDICT_TEST_POSTGRES to the URL of a scratch database")
+    url = database_url(database, tmp_path)
     arguments = ("--db", url, "ingest", "panlex", given("--snapshot"), "--langs", "eng,ita,spa", "--name", "benchmark")
     record(
         f"`ingest panlex`, three languages, {database}",
@@ -113,3 +116,18 @@ def test_ingesting_panlex(record, given, csv_pass, tmp_path, database):
         target=2,
     )
     timing.udict(tmp_path, "--db", url, "remove", "dictionary", "benchmark")
+
+
+@pytest.mark.parametrize("database", ["SQLite", "Postgres"])
+def test_ingesting_all_of_panlex(record, given, csv_pass, tmp_path, database):
+    url = database_url(database, tmp_path)
+    arguments = ("--db", url, "ingest", "panlex", given("--snapshot"), "--name", "benchmark")
+    row = record(
+        f"`ingest panlex`, every language, {database}",
+        lambda: timing.udict(tmp_path, *arguments),
+        peer="a `csv` pass",
+        peer_seconds=csv_pass,
+        target=0.5,
+    )
+    timing.udict(tmp_path, "--db", url, "remove", "dictionary", "benchmark")
+    assert row.megabytes < 4000

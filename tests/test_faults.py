@@ -138,7 +138,7 @@ def test_a_full_database_is_left_as_it_was(stocked, world):
     with stocked.read() as connection:
         connection.exec_driver_sql("PRAGMA max_page_count = 1")  # which stops it at its present size
     with pytest.raises(UdictError, match="full"):
-        udict.ingest_panlex(stocked, world.snapshot())
+        udict.ingest_panlex(stocked, world.snapshot(), langs="eng,ita,spa")
     assert udict.check(stocked) == [] and len(udict.info(stocked).dictionaries) == 1
 
 

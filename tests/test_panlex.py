@@ -31,17 +31,20 @@ def rows(home, langs, **options):
     return [tuple(row.values())[:3] for row in udict.pairs(home, langs, **options).to_pylist()]
 
 
+@pytest.mark.parametrize("langs", ["eng,ita", None])
 @pytest.mark.parametrize("form", FORMS)
-def test_every_form_gives_panlex_scores(any_database, home, tmp_path, form):
-    udict.ingest_panlex(home, FORMS[form](tmp_path, SOURCES), langs="eng,ita")
+def test_every_form_gives_panlex_scores(any_database, home, tmp_path, form, langs):
+    udict.ingest_panlex(home, FORMS[form](tmp_path, SOURCES), langs=langs)
     odd = ("null", 'so "detto", qui\ne là', 7)
     assert rows(home, "eng,ita") == [("dog", "cane", 10), odd]
     assert rows(home, "en,it", score="max") == [("dog", "cane", 7), odd]
     assert rows(home, "ita-000,ENG", min_score=8) == [("cane", "dog", 10)]
 
 
-def test_more_languages_are_loaded_when_needed(any_database, home, tmp_path):
+def test_more_languages_are_added_from_the_remembered_snapshot(any_database, home, tmp_path):
     assert udict.ingest_panlex(home, FORMS["zip"](tmp_path, SOURCES), langs="eng,ita").meanings == 4
+    udict.ingest_panlex(home, langs="spa,eng-005")
+    udict.ingest_panlex(home, langs="zh,nan")
     assert rows(home, "ita,spa") == [("cane", "perro", 5)]
     assert rows(home, "eng-005,ita") == [("lorry", "camion", 3)]
     assert rows(home, "zh,en") == [("狗", "dog", 3)]
@@ -87,8 +90,9 @@ def test_a_moved_snapshot_is_asked_for_and_found_again(home, tmp_path):
     udict.ingest_panlex(home, snapshot, langs="eng,ita")
     moved = snapshot.rename(tmp_path / "moved.zip")
     with pytest.raises(UdictError, match=r"p\.zip is gone"):
-        rows(home, "ita,spa")
-    udict.ingest_panlex(home, moved)
+        udict.train(home, "ita,spa")
+    assert not udict.ingest_panlex(home, moved, langs="eng,ita").changed
+    udict.ingest_panlex(home, langs="spa")
     assert rows(home, "ita,spa")
 
 

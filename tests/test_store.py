@@ -42,17 +42,18 @@ def test_repeating_every_ingest_changes_nothing(any_database, home, world):
     assert contents(home) == before
 
 
-def test_an_ingest_that_fails_midway_leaves_nothing(any_database, stocked, world, monkeypatch):
+@pytest.mark.parametrize(("langs", "last_table"), [("eng,ita", schema.denotations), (None, schema.sources)])
+def test_an_ingest_that_fails_midway_leaves_nothing(any_database, stocked, world, monkeypatch, langs, last_table):
     before, insert = contents(stocked), bulk.insert
 
     def failing(connection, table, rows):
-        if table is schema.denotations:
+        if table is last_table:
             raise KeyboardInterrupt
         insert(connection, table, rows)
 
     monkeypatch.setattr(bulk, "insert", failing)
     with pytest.raises(KeyboardInterrupt):
-        udict.ingest_panlex(stocked, world.snapshot())
+        udict.ingest_panlex(stocked, world.snapshot(), langs=langs)
     assert contents(stocked) == before
 
 

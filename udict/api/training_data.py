@@ -16,6 +16,7 @@ from udict.api.home import Home
 from udict.api.ingest_panlex import add_missing_languages
 from udict.api.ingest_vectors import choose_vectors, ingest_vectors
 from udict.api.pairs import Names
+from udict.api.partial_copies import hint
 from udict.api.shelf import NO_DICTIONARY, Shelf, open_shelf
 from udict.datasets.pairs import Pairs, check_connected, looks_swapped
 from udict.datasets.scores import direct_scores, scored_table, two_hop_scores
@@ -106,7 +107,7 @@ def from_dictionaries(
     known = {lang for dictionary in chosen for lang in dictionary.languages}
     for lang in set(via or ()) - known:
         raise UdictError(f"No dictionary here has words of the pivot {lang}{suggest(lang, known)}.")
-    hints = (suggest(lang, known - set(languages)) for lang in languages if not any(lang in link for link in linked))
+    hints = (hint(home, chosen, lang) for lang in languages if not any(lang in link for link in linked))
     check_connected(languages, [*linked, *pairwise(choice.held)], NO_DICTIONARY + next(filter(None, hints), ""))
     data = without_pairs(home, languages, choice)
 
