@@ -51,7 +51,7 @@ def _transposed(lists: Lists, items: int) -> Lists:
             yield lists.joined(rows), np.repeat(np.arange(rows.start, rows.stop), sizes)
 
     pairs = sorted_pairs(batches())
-    starts = np.searchsorted(pairs, np.arange(0, (items + 1) << 32, 1 << 32, np.uint64))
+    starts = np.searchsorted(pairs, np.arange(items + 1, dtype=np.uint64) << 32)
     return Lists(starts, pairs.astype(np.int32))
 
 
