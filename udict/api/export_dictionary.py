@@ -100,7 +100,8 @@ def _bilingual(
         loaded = {lang for dictionary in dictionaries.every(connection).values() for lang in dictionary.languages}
     if lookup and loaded.issuperset(link):
         for first, second, score, derived in zip(*pairs(home, link, via=via).to_pydict().values(), strict=True):
-            known[first].append(Entry(first, second, "two-hop" if derived else "attested", None, score))
+            if score > 0:
+                known[first].append(Entry(first, second, "two-hop" if derived else "attested", None, score))
     vectors, listed = model.vectors[link[0]], list(known)
     if words is None:
         # A dictionary's "Paris" speaks for the vectors' "paris", which then needs no entry of its own.

@@ -117,4 +117,5 @@ def _is_storable(word: str) -> bool:
 def _best(attested: list[Attested], predicted: list[Candidate], k: int) -> list[Attested]:
     """The highest scores. The model decides between equal ones, which are many in a plain list of pairs."""
     places = {fold(entry.word): place for place, entry in reversed(list(enumerate(predicted)))}
+    attested = [entry for entry in attested if entry.score > 0]
     return sorted(attested, key=lambda entry: (-entry.score, places.get(fold(entry.word), k), entry.word))[:k]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,7 @@ from udict import limits
 from udict.errors import bad_input, excerpt
 from udict.files import checksum
 from udict.languages import LanguagePair, labels, major_names
+from udict.readers.exports import ExportColumns, export_columns
 from udict.readers.lexicon import Lexicon, Meaning, Source
 from udict.readers.streams import Member
 from udict.readers.tables import HEADER_ROWS, Row, Table, read_table
@@ -53,6 +55,7 @@ class _Columns:
     score: int | None = None
     count: int = 2
     header_line: int = 0
+    export: ExportColumns | None = None
 
 
 def read_pairs(
@@ -63,10 +66,13 @@ def read_pairs(
     columns = _header(table, languages) or _bare_columns(table)
     pairs: list[tuple[str, str]] = []
     scores, skipped, titles = [], [], []
+    unattested: Counter[str] = Counter()
     for line, cells in table.rows:
         is_title = not pairs and not columns.header_line and len(cells) == 1 and table.separator != " "
         if line <= columns.header_line or (is_title and line <= HEADER_ROWS):
             titles.append(line)
+        elif columns.export and (kind := columns.export.unattested_kind(cells)):
+            unattested[kind] += 1
         elif cause := _fault(cells, columns, table.separator):
             if not skip_bad:
                 raise bad_input(table.name, line, cause)
@@ -75,11 +81,19 @@ def read_pairs(
             pairs.append((_word(cells[columns.first]), _word(cells[columns.second])))
             has_score = columns.score is not None and columns.score < len(cells) and cells[columns.score]
             scores.append(float(cells[columns.score or 0].replace(",", ".")) if has_score else None)
+    passed_over = " and ".join(f"{count:,} {kind}" for kind, count in sorted(unattested.items()))
+    remedy = "to accept a row that you have checked, change its kind to attested"
+    if unattested and not pairs:
+        raise bad_input(table.name, None, f"it holds only {passed_over} rows, which nothing attests; {remedy}")
     if not pairs:
         raise bad_input(table.name, None, "it holds no pairs; each line needs a word and its translation")
     notes = [f"line {line} was taken for a title" for line in titles if line != columns.header_line]
     notes += [f"{table.empty_rows:,} empty lines were skipped"] if table.empty_rows else []
     notes += [f"{len(skipped):,} bad lines were skipped, first line {skipped[0]}"] if skipped else []
+    if unattested:
+        notes.append(f"{passed_over} rows were passed over; {remedy}")
+    if denied := sum(score is not None and score <= 0 for score in scores):
+        notes.append(f"{denied:,} pairs score 0 or less, so they are neither trained on nor shown as attested")
     return PairFile(table.name, languages, pairs, scores, notes)
 
 
@@ -121,6 +135,8 @@ def _header(table: Table, languages: LanguagePair) -> _Columns | None:
             first, second = _position(headings, firsts), _position(headings, seconds)
             # "english inglese" or "it es" further down is a pair like any other.
             if first is not None and second is not None and pairs_above <= (2 if table.separator == " " else 0):
+                if export := export_columns(headings, table.rows):
+                    return _Columns(first, second, export.score, len(cells), line, export)
                 score = _position(headings, _SCORE_HEADINGS)
                 if score is None and len(cells) == 2 and _bare_columns(table).score:
                     return _Columns(first, second, 2, 3, line)
