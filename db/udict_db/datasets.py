@@ -23,7 +23,8 @@ def recipes(connection: Connection) -> dict[str, dict[str, Any]]:
 
 def create(connection: Connection, name: str, recipe: dict[str, Any], pairs: pa.Table) -> None:
     """`pairs` has the `COLUMNS`."""
-    number = connection.scalar(insert(datasets).values(name=name, recipe=recipe).returning(datasets.c.id))
+    connection.execute(insert(datasets).values(name=name, recipe=recipe))
+    number = connection.scalar(select(datasets.c.id).where(datasets.c.name == name))
     rows = pairs.append_column("position", pa.array(np.arange(len(pairs))))
     bulk.insert(connection, dataset_pairs, rows.append_column("dataset_id", pa.repeat(number, len(pairs))))
 

@@ -51,7 +51,8 @@ def create(
 ) -> Run:
     """Add an unfinished run, which holds on to the `vectors` (a checksum per language) from now on."""
     values = {"name": name, "created": _now(), "fingerprint": fingerprint, "provenance": provenance}
-    run = Run(**connection.execute(insert(runs).values(values).returning(runs)).one()._asdict())
+    connection.execute(insert(runs).values(values))
+    run = _as_stored(connection, name)
     connection.execute(
         insert(run_vectors),
         [{"run_id": run.id, "language": language, "checksum": checksum} for language, checksum in vectors.items()],
@@ -61,7 +62,8 @@ def create(
 
 def finish(connection: Connection, run: Run, model: str, provenance: dict[str, Any]) -> Run:
     change = update(runs).where(runs.c.id == run.id).values(model=model, provenance=provenance, created=_now())
-    return Run(**connection.execute(change.returning(runs)).one()._asdict())
+    connection.execute(change)
+    return _as_stored(connection, run.name)
 
 
 def remove(connection: Connection, run: Run) -> None:
@@ -103,6 +105,11 @@ def score_of(connection: Connection, run: Run, key: str) -> Any:
 def models_in_use(connection: Connection) -> set[str]:
     finished = select(runs.c.model).where(runs.c.model.is_not(None))
     return set(connection.scalars(union(finished, select(checkpoints.c.model))))
+
+
+def _as_stored(connection: Connection, name: str) -> Run:
+    """Read back by a query, since SQLite has RETURNING only from 3.35 on."""
+    return Run(**connection.execute(select(runs).where(runs.c.name == name)).one()._asdict())
 
 
 def _now() -> datetime:

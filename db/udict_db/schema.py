@@ -17,6 +17,8 @@ from sqlalchemy import (
 )
 
 REVISION = "0002"
+# A read-only database of these revisions is read as it is: it lacks only tables and columns that may be empty.
+READABLE_REVISIONS = ("0001", REVISION)
 
 metadata = MetaData(
     naming_convention={
@@ -69,7 +71,20 @@ sources = Table(
     Column("first_language", Text),
     Column("second_language", Text),
     Column("checksum", Text),
-    Column("origin", Text),  # where its file lay, so that a corrected file can take its place
+)
+
+# Which files gave the sources that have a checksum, so that a corrected file can take the place of what it gave.
+# `udict_db.sources.Claim` explains the columns.
+claims = Table(
+    "claims",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _owner("dictionary_id", "dictionaries", primary_key=False),
+    Column("checksum", Text, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("origin", Text),
+    Column("languages", Text),
+    Column("reading", Text),
 )
 
 # The next three tables take millions of rows at once. They declare no foreign keys, because Postgres would check

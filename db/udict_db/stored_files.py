@@ -37,9 +37,11 @@ def copies(connection: Connection, kind: str, checksum: str) -> dict[Place, Stam
     return dict(found)
 
 
-def recorded(connection: Connection) -> set[tuple[str, str]]:
-    """The kind and checksum of each folder that some home has stored."""
+def recorded(connection: Connection, home: str | None = None) -> set[tuple[str, str]]:
+    """The kind and checksum of each folder that the home at this path has stored, or that any has."""
     query = select(stored_files.c.kind, stored_files.c.checksum).distinct()
+    if home is not None:
+        query = query.where(stored_files.c.home == home)
     return {(row.kind, row.checksum) for row in connection.execute(query)}
 
 

@@ -9,8 +9,21 @@ down_revision = "0001"
 
 def upgrade() -> None:
     op.add_column("dictionaries", sa.Column("graph", sa.Text))
-    op.add_column("sources", sa.Column("origin", sa.Text))
     op.add_column("vector_sets", sa.Column("licence", sa.Text))
+    op.create_table(
+        "claims",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("dictionary_id", sa.Integer, sa.ForeignKey("dictionaries.id", ondelete="CASCADE"), nullable=False),
+        sa.Column("checksum", sa.Text, nullable=False),
+        sa.Column("label", sa.Text, nullable=False),
+        sa.Column("origin", sa.Text),
+        sa.Column("languages", sa.Text),
+        sa.Column("reading", sa.Text),
+    )
+    op.execute(
+        "INSERT INTO claims (dictionary_id, checksum, label) "
+        "SELECT DISTINCT dictionary_id, checksum, label FROM sources WHERE checksum IS NOT NULL"
+    )
     op.create_table(
         "stored_files",
         sa.Column("kind", sa.Text, primary_key=True),

@@ -76,8 +76,9 @@ class StoredFolder:
     def discard(self) -> None:
         """Delete the folder, and what was computed from it."""
         discard(self.path)
-        for cached in list(self.cache.glob(f"*/{self.path.name[:16]}-*")):
-            discard(cached)
+        for part in ("arrays", "verdicts"):
+            for cached in list((self.cache / part).glob(f"{self.path.name[:16]}-*")):
+                discard(cached)
 
     def _files(self) -> list[Path]:
         """In the order of the checksum. Hidden files, such as a file manager leaves, are no part of it."""

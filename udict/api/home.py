@@ -2,11 +2,9 @@
 
 import os
 import platform
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -34,7 +32,7 @@ class Home:
 
     path: the folder; by default UDICT_HOME, or else the user's data folder.
     db: a database URL; by default UDICT_DB, or else an SQLite file in the folder.
-    offline: never download.
+    offline: never download; by default as UDICT_OFFLINE says.
     """
 
     def __init__(
@@ -42,7 +40,7 @@ class Home:
         path: str | Path | None = None,
         db: str | None = None,
         *,
-        offline: bool = False,
+        offline: bool | None = None,
         reporter: Reporter = QUIET,
     ) -> None:
         if not (path := path or os.environ.get("UDICT_HOME")):
@@ -50,9 +48,10 @@ class Home:
 
             path = platformdirs.user_data_path("udict", appauthor=False)
         self.path = Path(path).expanduser().absolute()
-        self.offline, self.reporter = offline, reporter
+        self.offline = _offline_by_environment() if offline is None else offline
+        self.reporter = reporter
+        self._store: Store | None = None
         self._db = (os.environ.get("UDICT_DB") if db is None else db) or self.path / "udict.db"
-        self._writing: dict[int, Connection] = {}  # the open transaction, by thread
 
     def __enter__(self) -> Self:
         return self
@@ -61,14 +60,20 @@ class Home:
         self.close()
 
     def close(self) -> None:
-        if store := vars(self).pop("store", None):
-            store.close()
+        if self._store:
+            self._store.close()
+        self._store = None
 
-    @cached_property
+    @property
     def store(self) -> Store:
-        self.path.mkdir(parents=True, exist_ok=True)
-        with _user_errors():
-            return Store(self._db, lambda: self.reporter.say("Waiting for another udict to finish writing"))
+        if self._store is None:
+            self.path.mkdir(parents=True, exist_ok=True)
+            with _user_errors():
+                self._store = Store(self._db, lambda: self.reporter.say("Waiting for another udict to finish writing"))
+            if self._store.was_upgraded:
+                with self.write() as connection:
+                    self._record_unrecorded(connection, stored_files.in_use(connection))
+        return self._store
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -79,11 +84,7 @@ class Home:
     def write(self) -> Iterator[Connection]:
         """One transaction. Files are added only inside one, so that `tidy` never sees them without their rows."""
         with _user_errors(), self.store.write() as connection:
-            self._writing[threading.get_ident()] = connection
-            try:
-                yield connection
-            finally:
-                del self._writing[threading.get_ident()]
+            yield connection
 
     @property
     def cache(self) -> Path:
@@ -171,9 +172,20 @@ class Home:
             for kind, name in stored_files.recorded(connection):
                 if name not in in_use[kind]:
                     stored_files.forget(connection, kind, name)
+            self._record_unrecorded(connection, in_use)
             for path in list(self.cache.glob(f"{SCRATCH_PREFIX}*")):
                 if path.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
                     discard(path)
+
+    def _record_unrecorded(self, connection: Connection, in_use: dict[str, set[str]]) -> None:
+        """Take up the sound folders that 0.1.0 stored, or that were copied here."""
+        recorded = stored_files.recorded(connection, self._place.home)
+        for kind, names in in_use.items():
+            for name in names:
+                folder = self._stored(kind, name)
+                if (kind, name) not in recorded and folder.path.exists() and not self.fault(kind, name):
+                    folder.give_true_dates()
+                    stored_files.record(connection, kind, name, self._place, folder.stamps())
 
     @property
     def _place(self) -> Place:
@@ -201,8 +213,18 @@ class Home:
 
     def _joined(self, transaction: AbstractContextManager[Connection]) -> AbstractContextManager[Connection]:
         """The write that this thread is in, which a second transaction might wait for; or else `transaction`."""
-        writing = self._writing.get(threading.get_ident())
+        writing = self.store.writer
         return transaction if writing is None else nullcontext(writing)
+
+
+def _offline_by_environment() -> bool:
+    """The command line's flag takes the same words."""
+    value = os.environ.get("UDICT_OFFLINE", "").strip().lower()
+    if value in ("1", "true", "t", "yes", "y", "on"):
+        return True
+    if value in ("", "0", "false", "f", "no", "n", "off"):
+        return False
+    raise UdictError(f"UDICT_OFFLINE is {excerpt(value)}; set it to 1 or 0.")
 
 
 def path_text(path: object) -> str:

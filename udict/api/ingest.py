@@ -1,8 +1,10 @@
 """Adding lists of pairs to a home, and storing any dictionary."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from heapq import nsmallest
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 from sqlalchemy import Connection
@@ -10,8 +12,10 @@ from sqlalchemy import Connection
 from udict import addresses
 from udict.api.home import Home, checked_name
 from udict.api.ingest_vectors import IngestedVectors, add_vectors, choose_vectors
+from udict.api.origins import Origin, current_copy, origin_of
+from udict.api.replacing import Entry, entries_of, make_room, stored_label
 from udict.datasets.pairs import looks_swapped
-from udict.errors import UdictError, bad_input
+from udict.errors import UdictError, bad_input, excerpt
 from udict.languages import language_pair
 from udict.readers import dinu
 from udict.readers.lexicon import Lexicon
@@ -23,6 +27,7 @@ from udict_db import bulk, dictionaries
 from udict_db.dictionaries import Dictionary
 
 SPLITS = ("train", "test")
+_EXAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,9 @@ class IngestedDictionary:
     changed: bool
     meanings: int  # that were read; in a list of pairs, each pair is one
     vectors: list[IngestedVectors] = field(default_factory=list)
+    # Entries of lists, against what the same files gave before. One whose score or split changed counts in both.
+    added: int = 0
+    removed: int = 0
 
 
 def ingest_pairs(
@@ -43,24 +51,33 @@ def ingest_pairs(
     encoding: str | None = None,
     skip_bad: bool = False,
 ) -> IngestedDictionary:
-    """Add a file of pairs to the dictionary `name`. The same pairs again change nothing."""
+    """Add a file of pairs to the dictionary `name`, in place of what the same file gave before."""
     languages, name = language_pair(langs), checked_name("dictionary", name)
-    pairs = read_pairs(local_copy(home, file), languages, encoding=encoding, skip_bad=skip_bad)
+    pairs = read_pairs(current_copy(home, file), languages, encoding=encoding, skip_bad=skip_bad)
     vectors = [home.open_vectors(found.checksum) for found in choose_vectors(home, languages).values()]
     announce_pairs(home, pairs, vectors)
-    return ingest_lexicon(home, pairs.lexicon(split), name=name)
+    return store_lexicon(home, pairs.lexicon(split), name, origin_of(file))
 
 
 def ingest_lexicon(home: Home, lexicon: Lexicon, *, name: str) -> IngestedDictionary:
     """Add any dictionary's content to the dictionary `name`. The same content again changes nothing."""
+    return store_lexicon(home, lexicon, name, None)
+
+
+def store_lexicon(home: Home, lexicon: Lexicon, name: str, origin: Origin | None) -> IngestedDictionary:
+    """Add content in one transaction, in place of what its `origin`, if it has one, gave before."""
     checked_name("dictionary", name)
     for source in lexicon.sources:
         if source.split not in SPLITS or (source.split == "test" and not source.languages):
             raise UdictError(f"The source '{source.label}' needs the split train, or test with its two languages.")
     if not len(lexicon.meanings):
         raise UdictError(f"There is nothing to add to the dictionary '{name}'.")
+    lexicon = lexicon.with_checksums()
     with home.write() as connection:
-        return add_lists(connection, name, [lexicon.with_checksums()])
+        result, notes = _add_lists(connection, name, [(lexicon, origin)])
+    for note in notes:
+        home.reporter.say(note)
+    return result
 
 
 def announce_pairs(home: Home, file: PairFile, vectors: Sequence[Vectors]) -> None:
@@ -79,21 +96,34 @@ def ingest_dinu(
 ) -> IngestedDictionary:
     """Add Dinu's training and test dictionaries and, where the folder or archive has them, its vectors."""
     if location is None:
-        downloads = {split: home.download(addresses.dinu(split)).whole() for split in SPLITS}
-        files = dinu.DinuFiles({split: Member(path) for split, path in downloads.items()}, {})
+        public = {split: addresses.dinu(split) for split in SPLITS}
+        files = dinu.DinuFiles({split: Member(home.download(public[split]).whole()) for split in SPLITS}, {})
+        origins = {split: origin_of(public[split].url) for split in SPLITS}
     else:
-        files = dinu.find_dinu(local_copy(home, location))
-    lexicons = [read_pairs(file, dinu.LANGUAGES).lexicon(split) for split, file in files.dictionaries.items()]
+        files = dinu.find_dinu(current_copy(home, location))
+        origins = {split: _origin_of_member(location, file) for split, file in files.dictionaries.items()}
+    lists = [
+        (read_pairs(file, dinu.LANGUAGES).lexicon(split), origins[split]) for split, file in files.dictionaries.items()
+    ]
     vectors = {}
     for lang, file in files.vectors.items():
         with home.reporter.task(f"Reading {file.name}", file.size) as advance, file.open(advance) as stream:
             vectors[lang] = read_stream(stream, str(file), limit or None)
     with home.write() as connection:
-        added = add_lists(connection, "dinu", lexicons, citation=dinu.CITATION)
+        result, notes = _add_lists(connection, "dinu", lists, citation=dinu.CITATION)
         sets = [
             add_vectors(home, connection, vectors[lang], lang, str(files.vectors[lang]), "dinu") for lang in vectors
         ]
-    return IngestedDictionary(added.dictionary, added.changed, added.meanings, sets)
+    for note in notes:
+        home.reporter.say(note)
+    return replace(result, vectors=sets)
+
+
+def _origin_of_member(location: str | Path, file: Member) -> Origin | None:
+    if not file.inner:
+        return origin_of(file.path)
+    archive = origin_of(location)
+    return archive and Origin(f"{archive.place}: {file.name}")
 
 
 def local_copy(home: Home, location: str | Path) -> Path:
@@ -102,17 +132,52 @@ def local_copy(home: Home, location: str | Path) -> Path:
     return Path(location).absolute()
 
 
-def add_lists(connection: Connection, name: str, lexicons: Sequence[Lexicon], **details: str) -> IngestedDictionary:
-    """Add lexicons to a dictionary that grows file by file, passing over those whose checksums it has."""
+def _add_lists(
+    connection: Connection, name: str, lists: Sequence[tuple[Lexicon, Origin | None]], **details: str
+) -> tuple[IngestedDictionary, list[str]]:
+    """Add lexicons to a dictionary that grows file by file. The notes are to be said once this is committed."""
     dictionary = dictionaries.every(connection).get(name) or dictionaries.create(connection, name, "pairs", **details)
     if dictionary.kind != "pairs":
         raise UdictError(f"The dictionary '{name}' is a copy of PanLex, which takes no files; choose another --name.")
-    known = {file.checksum for file in dictionaries.files(connection, [dictionary.id])}
-    fresh = [lexicon for lexicon in lexicons if any(source.checksum not in known for source in lexicon.sources)]
-    for lexicon in fresh:
+    results = [_add_list(connection, dictionary, lexicon, origin) for lexicon, origin in lists]
+    total = IngestedDictionary(
+        dictionaries.every(connection)[name],
+        changed=any(result.changed for result in results),
+        meanings=sum(len(lexicon.meanings) for lexicon, _ in lists),
+        added=sum(result.added for result in results),
+        removed=sum(result.removed for result in results),
+    )
+    return total, [note for result in results for note in result.notes]
+
+
+class _Outcome(NamedTuple):
+    changed: bool
+    added: int
+    removed: int
+    notes: list[str]
+
+
+def _add_list(connection: Connection, dictionary: Dictionary, lexicon: Lexicon, origin: Origin | None) -> _Outcome:
+    vacancy = make_room(connection, dictionary, lexicon, origin)
+    if not vacancy.is_stored:
         add_lexicon(connection, dictionary, lexicon, lexicon.expressions["language"].unique().to_pylist())
-    meanings = sum(len(lexicon.meanings) for lexicon in lexicons)
-    return IngestedDictionary(dictionaries.every(connection)[name], bool(fresh), meanings)
+    if not vacancy.earlier:
+        added = 0 if vacancy.is_stored else len(lexicon.meanings)
+        return _Outcome(not vacancy.is_stored, added, 0, vacancy.notes)
+    current = entries_of(lexicon)
+    gained = current - vacancy.earlier
+    lost = vacancy.earlier - current
+    notes = [f"{verb} {_examples(entries)}" for verb, entries in (("Added", gained), ("Removed", lost)) if entries]
+    return _Outcome(True, len(gained), len(lost), notes + vacancy.notes)
+
+
+def _examples(entries: set[Entry]) -> str:
+    shown = [
+        f"{' = '.join(excerpt(text) for _, text in entry.words[:_EXAMPLES])} ({entry.split}, score {entry.weight:g})"
+        for entry in nsmallest(_EXAMPLES, entries)
+    ]
+    others = len(entries) - len(shown)
+    return ", ".join(shown) + (f" and {others:,} more" if others else "")
 
 
 def add_lexicon(connection: Connection, dictionary: Dictionary, lexicon: Lexicon, languages: Sequence[str]) -> None:
@@ -122,7 +187,7 @@ def add_lexicon(connection: Connection, dictionary: Dictionary, lexicon: Lexicon
         return
     sources = [
         {
-            "label": source.label.encode(errors="replace").decode().replace("\0", ""),
+            "label": stored_label(source.label),
             "quality": float(source.quality),
             "source_group": source.group,
             "licence": source.licence,

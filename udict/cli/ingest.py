@@ -76,10 +76,11 @@ def _show_dictionary(result: IngestedDictionary) -> None:
     languages = ", ".join(dictionary.languages) if count <= _LISTED_LANGUAGES else f"{count:,} languages"
     if not result.changed:
         output.line(f"Dictionary {dictionary.name}: already there, nothing changed")
-    elif count < 2:
+    elif count < 2 and dictionary.kind != "pairs":
         output.line(f"Dictionary {dictionary.name}: remembered; `udict train` loads its languages from it")
     else:
-        output.line(f"Dictionary {dictionary.name} ({languages}): {result.meanings:,} entries read")
+        changes = f"; {result.added:,} added, {result.removed:,} removed" if dictionary.kind == "pairs" else ""
+        output.line(f"Dictionary {dictionary.name} ({languages}): {result.meanings:,} entries read{changes}")
     for heading, text in (("Licence", dictionary.licence), ("Cite", dictionary.citation)):
         if text:
             output.line(f"{heading}: {text}")

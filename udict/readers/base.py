@@ -49,8 +49,15 @@ class Reader:
         raise UdictError(f"The reader '{self.name}' implements neither read nor ingest.")
 
     def ingest(self, home: Home, location: Any, **options: Any) -> IngestedDictionary | IngestedVectors:
-        """Fetch the location if it is a URL, read it, and add it in one transaction unless it is there already."""
-        from udict.api.ingest import ingest_lexicon, local_copy
+        """Fetch the location if it is a URL, read it, and store it in place of what it gave before."""
+        from udict.api.ingest import store_lexicon
+        from udict.api.origins import current_copy, origin_of
+        from udict.files import checksum
 
         name = options.pop("name", None) or self.name
-        return ingest_lexicon(home, self.read(local_copy(home, location), **options), name=name)
+        lexicon = self.read(current_copy(home, location), **options)
+        # The command line passes every default, and a program need not.
+        defaults = {option.name.replace("-", "_"): option.default for option in self.options}
+        chosen = {key: value for key, value in options.items() if value not in (defaults.get(key), None, False)}
+        reading = checksum([ascii((self.name, sorted(chosen.items()))).encode()])
+        return store_lexicon(home, lexicon, name, origin_of(location, reading))

@@ -1,0 +1,50 @@
+"""Where a dictionary's file comes from: its identity as a source, and its present content."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from udict import addresses
+from udict.api.home import Home, path_text
+from udict.errors import UdictError
+from udict.files import checksum, scratch_folder
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A place that can be read again, so that what it gives then replaces what it gave before."""
+
+    place: str
+    reading: str | None = None  # a checksum of a plugin reader's name and options
+
+
+def origin_of(location: str | Path, reading: str | None = None) -> Origin | None:
+    """None for a pipe or a device, whose name says nothing about its content."""
+    if addresses.is_url(location):
+        # A query may choose the file, so it counts; but it may hold a token, so only its checksum is stored.
+        query = urlsplit(str(location)).query
+        choice = f"?{checksum([path_text(query).encode()])[:16]}" if query else ""
+        return Origin(addresses.without_secrets(str(location)) + choice, reading)
+    path = Path(location).resolve()
+    if path.is_relative_to("/dev/fd") or not (path.is_file() or path.is_dir()):
+        return None
+    return Origin(path_text(path), reading)
+
+
+def current_copy(home: Home, location: str | Path) -> Path:
+    """A file to read. A URL is fetched anew, unless udict is offline or a checksum fixes the content."""
+    if not addresses.is_url(location):
+        return Path(location).absolute()
+    address = addresses.Address(str(location))
+    earlier = home.download(address)
+    if home.offline or "#sha256=" in address.url or not earlier.path.exists():
+        return earlier.whole()
+
+    from udict.download import Download
+
+    with scratch_folder(earlier.path.parent) as scratch:
+        try:
+            Download(address, scratch, home.reporter, offline=False).whole().replace(earlier.path)
+        except UdictError as error:
+            home.reporter.warn(f"{error} The copy that was downloaded earlier is read instead.")
+    return earlier.whole()
