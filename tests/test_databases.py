@@ -134,6 +134,21 @@ def test_an_old_sqlite_gets_no_returning_clause(home, world, monkeypatch):
     assert [statement for statement in statements if "RETURNING" in statement] == []
 
 
+def test_an_old_sqlite_gets_at_most_999_parameters(home, world):
+    def limit(connection, _record):
+        connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 999)
+
+    words = [f"word{number}" for number in range(1200)]
+    sources = [udict.Source(word) for word in words]
+    meanings = [udict.Meaning([("eng", word), ("ita", word)], number) for number, word in enumerate(words)]
+    with listening("connect", limit):
+        world.ingest(home)
+        udict.create_dataset(home, "split", "eng,ita")
+        udict.train(home, "eng,ita", method="xing")
+        udict.ingest_lexicon(home, udict.Lexicon.of(sources, meanings), name="many")
+        assert all(found.attested for found in udict.translate(home, words, "eng"))
+
+
 def test_stored_files_have_their_true_dates(stocked):
     udict.train(stocked, "eng,ita", method="xing")
     assert udict.check(stocked) == []

@@ -83,7 +83,7 @@ def _copy(connection: Connection, target: str, rows: pa.Table) -> None:
 
 def _insert_many(connection: Connection, target: str, rows: pa.Table) -> None:
     placeholders = f"({', '.join('?' * rows.num_columns)})"
-    step = _ROWS_PER_INSERT * rows.num_columns
+    step = min(_ROWS_PER_INSERT, schema.MOST_PARAMETERS // rows.num_columns) * rows.num_columns
     cursor = connection.connection.cursor()
     for batch in rows.to_batches(_BATCH_ROWS):
         values = list(chain.from_iterable(zip(*map(_python_values, batch.columns), strict=True)))

@@ -6,9 +6,18 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
 
-from udict_db.schema import denotations, dictionaries, dictionary_languages, expressions, meanings, sources
+from udict_db.schema import (
+    MOST_PARAMETERS,
+    denotations,
+    dictionaries,
+    dictionary_languages,
+    expressions,
+    meanings,
+    sources,
+)
 
 _FETCH_ROWS = 50_000
+_WORDS_PER_QUERY = MOST_PARAMETERS - 10  # the query has a few parameters of its own
 
 
 @dataclass(frozen=True)
@@ -86,8 +95,8 @@ def count_links(connection: Connection, first: str, second: str, dictionary_ids:
 def look_up(connection: Connection, first: str, second: str, words: Sequence[str]) -> list[Sequence[Any]]:
     """The rows of `attestations` for some first words, from every dictionary, with the source's label added."""
     rows: list[Sequence[Any]] = []
-    for start in range(0, len(words), 5000):  # both databases limit a statement's parameters
-        query = _attestations(first, second, words[start : start + 5000]).add_columns(sources.c.label)
+    for start in range(0, len(words), _WORDS_PER_QUERY):
+        query = _attestations(first, second, words[start : start + _WORDS_PER_QUERY]).add_columns(sources.c.label)
         rows += connection.execute(query)
     return rows
 

@@ -20,6 +20,8 @@ REVISION = "0002"
 # A read-only database of these revisions is read as it is: it lacks only tables and columns that may be empty.
 READABLE_REVISIONS = ("0001", REVISION)
 
+MOST_PARAMETERS = 999  # of one statement, in SQLite before 3.32
+
 metadata = MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",
