@@ -238,6 +238,10 @@ def test_a_whole_copy_takes_up_a_table_that_was_added_to_the_folder(home, tmp_pa
     hub_folder(tmp_path / "hub", SOURCES, ["spa"])
     assert udict.ingest_panlex(home).changed
     assert rows(home, "spa,eng") == [("perro", "dog", 1)]
+    (tmp_path / "hub/data/ita.tsv").unlink()
+    with pytest.raises(UdictError, match="--replace"):
+        udict.ingest_panlex(home)
+    assert rows(home, "spa,ita") == [("perro", "cane", 1)]
 
 
 def test_changed_tables_are_not_merged_with_the_loaded_ones(home, tmp_path):

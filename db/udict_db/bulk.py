@@ -12,8 +12,6 @@ from sqlalchemy import Connection, Select, Table, func, select
 from udict_db import schema
 
 _BATCH_ROWS = 65_536
-# SQLite spends more on starting a statement than on a row, and before version 3.32 allows no more values in one.
-_VALUES_PER_INSERT = 999
 _ARROW_TYPES = {int: pa.int64(), float: pa.float64(), str: pa.string()}
 
 
@@ -126,7 +124,8 @@ def _copy(connection: Connection, target: str, rows: pa.Table) -> None:
 
 def _insert_many(connection: Connection, target: str, rows: pa.Table) -> None:
     placeholders = f"({', '.join('?' * rows.num_columns)})"
-    step = _VALUES_PER_INSERT // rows.num_columns * rows.num_columns
+    # SQLite spends more on starting a statement than on a row.
+    step = schema.MOST_PARAMETERS // rows.num_columns * rows.num_columns
     cursor = connection.connection.cursor()
     for batch in rows.to_batches(_BATCH_ROWS):
         values = list(chain.from_iterable(zip(*map(_python_values, batch.columns), strict=True)))

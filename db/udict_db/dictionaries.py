@@ -6,10 +6,19 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
 
-from udict_db.schema import denotations, dictionaries, dictionary_languages, expressions, meanings, sources
+from udict_db.schema import (
+    MOST_PARAMETERS,
+    claims,
+    denotations,
+    dictionaries,
+    dictionary_languages,
+    expressions,
+    meanings,
+    sources,
+)
 
 _FETCH_ROWS = 50_000
-_WORDS_PER_QUERY = 900  # SQLite before 3.32 allows a statement 999 parameters
+_WORDS_PER_QUERY = MOST_PARAMETERS - 10  # the query has a few parameters of its own
 
 
 @dataclass(frozen=True)
@@ -69,7 +78,7 @@ def clear(connection: Connection, dictionary: Dictionary) -> None:
     own_expressions = select(expressions.c.id).where(expressions.c.dictionary_id == dictionary.id)
     connection.execute(delete(denotations).where(denotations.c.expression_id.in_(own_expressions)))
     connection.execute(delete(meanings).where(meanings.c.source_id.in_(own_sources)))
-    for table in (expressions, sources, dictionary_languages):
+    for table in (expressions, sources, claims, dictionary_languages):
         connection.execute(delete(table).where(table.c.dictionary_id == dictionary.id))
 
 

@@ -102,7 +102,8 @@ def _bilingual(
             shelf.require([*link, *pivots], elsewhere=link)
             table = scored_pairs(shelf, link, pivots)
         for first, second, score, derived in zip(*table.to_pydict().values(), strict=True):
-            known[first].append(Entry(first, second, "two-hop" if derived else "attested", None, score))
+            if score > 0:
+                known[first].append(Entry(first, second, "two-hop" if derived else "attested", None, score))
     vectors, listed = model.vectors[link[0]], list(known)
     if words is None:
         # A dictionary's "Paris" speaks for the vectors' "paris", which then needs no entry of its own.

@@ -15,7 +15,7 @@ from udict.files import checksum, scratch_folder
 from udict.languages import languages as language_codes
 from udict.languages import suggest
 from udict.locks import exclusive
-from udict.readers.panlex import open_panlex
+from udict.readers.panlex import FORMS, open_panlex
 from udict_db import dictionaries
 from udict_db.dictionaries import Dictionary
 
@@ -36,7 +36,7 @@ def ingest_panlex(
     wanted = language_codes(langs or ())
     with home.read() as connection:
         known = None if replace else dictionaries.every(connection).get(name)
-    if location is None and known and _needs_no_snapshot(home, known):
+    if location is None and known and _needs_no_snapshot(home, known, wanted):
         _check_offered(known.origin, wanted, known.languages)
         return IngestedDictionary(known, False, 0)
     if location is not None:
@@ -101,11 +101,14 @@ def _add_languages(home: Home, dictionary: Dictionary, missing: Sequence[str]) -
             remember_offer(home, str(current.checksum), offered)
 
 
-def _needs_no_snapshot(home: Home, dictionary: Dictionary) -> bool:
-    """Whether it is a sound, whole copy. One from a folder is compared again, since that may have gained files."""
+def _needs_no_snapshot(home: Home, dictionary: Dictionary, wanted: Collection[str]) -> bool:
+    """Whether it is a sound, whole copy. A folder with a file for each language may have gained one since."""
     if not dictionary.graph or home.fault("graphs", dictionary.graph):
         return False
-    return not Path(str(dictionary.origin)).is_dir()
+    if wanted and set(wanted) <= set(dictionary.languages):
+        return True
+    can_grow = any(form.file_per_language for form in FORMS if form.form == dictionary.kind)
+    return not (can_grow and Path(str(dictionary.origin)).is_dir())
 
 
 def _check_offered(origin: object, wanted: Iterable[str], offered: Collection[str]) -> None:

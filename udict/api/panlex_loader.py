@@ -44,6 +44,7 @@ class Loader:
         lexicon = self._read(None)
         if not len(lexicon.meanings):
             raise UdictError(f"{self.copy.path} has no meaning with words in two languages; give a fuller copy.")
+        self._refuse_losses(lexicon)
         folder = self.copy.scratch / "graph"
         folder.mkdir()
         with self.home.reporter.task("Indexing"):
@@ -88,6 +89,13 @@ class Loader:
             return
         may_have_grown = self.copy.file_per_language and self.old.origin == str(self.copy.path)
         if not may_have_grown:
+            raise self._never_merged()
+
+    def _refuse_losses(self, lexicon: Lexicon) -> None:
+        """A folder that has lost a language's file has not merely grown."""
+        if self.old is None or self.replace or self._is_same:
+            return
+        if not set(self.old.languages) <= set(lexicon.expressions["language"].unique().to_pylist()):
             raise self._never_merged()
 
     def _never_merged(self) -> UdictError:

@@ -16,9 +16,13 @@ def as_texts(column: pa.ChunkedArray | list[str]) -> Texts:
     """A missing text becomes an empty one."""
     if isinstance(column, list):
         column = pa.chunked_array([[text.encode(errors="replace") for text in column]], pa.binary())
-    if not len(column):
-        return Texts(np.zeros(1, np.int64), np.empty(0, np.uint8))
-    array = column.cast(pa.large_string()).fill_null("").combine_chunks()
-    _, offsets, data = array.buffers()
-    starts = np.frombuffer(offsets, np.int64)[array.offset :][: len(array) + 1]
-    return Texts(starts - starts[0], np.frombuffer(data, np.uint8)[starts[0] : starts[-1]])
+    lengths = [np.zeros(1, np.int32)]
+    items = [np.empty(0, np.uint8)]
+    for chunk in filter(len, column.chunks):
+        array = chunk.cast(pa.string()).fill_null("")
+        _, offsets, data = array.buffers()
+        starts = np.frombuffer(offsets, np.int32)[array.offset :][: len(array) + 1]
+        lengths.append(np.diff(starts))
+        items.append(np.frombuffer(data, np.uint8)[starts[0] : starts[-1]])
+    starts = np.concatenate(lengths, dtype=np.int64)
+    return Texts(np.cumsum(starts, out=starts), np.concatenate(items))

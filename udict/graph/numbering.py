@@ -78,5 +78,6 @@ def _differs_from_previous(ordered: pa.Table) -> np.ndarray:
 
 
 def _as_stored(words: pa.Table) -> pa.Table:
-    keys = pc.if_else(pc.equal(words["key"], words["text"]), "", words["key"])
-    return pa.table({"language": words["language"], "text": words["text"], "key": keys})
+    texts = words["text"].cast(pa.string())  # a batch needs only 32-bit offsets
+    keys = pc.if_else(pc.equal(words["key"], words["text"]), "", words["key"]).cast(pa.string())
+    return pa.table({"language": words["language"], "text": texts, "key": keys})

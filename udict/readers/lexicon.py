@@ -96,7 +96,7 @@ class Lexicon:
         return pa.Table.from_pylist(
             [
                 {
-                    "label": source.label.encode(errors="replace").decode().replace("\0", ""),
+                    "label": stored_label(source.label),
                     "quality": float(source.quality),
                     "source_group": source.group,
                     "licence": source.licence and source.licence.replace("\0", ""),
@@ -127,6 +127,10 @@ class Lexicon:
                 f"the meaning of {excerpt(group['text_min'])} has {group['text_count']:,} words "
                 f"in {group['language']}, and the limit is {limits.MEMBERS_PER_MEANING:,}",
             )
+
+
+def stored_label(label: str) -> str:
+    return label.encode(errors="replace").decode().replace("\0", "")
 
 
 def unfit_words(texts: pa.ChunkedArray) -> pa.ChunkedArray:

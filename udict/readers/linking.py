@@ -48,7 +48,8 @@ def link_meanings(denotations: Batches, languages: np.ndarray, most_words: int |
     expressions = expressions[:filled]
     if not used.all():
         _close_gaps(expressions, used)
-    return Linked(np.concatenate(ids), np.cumsum(np.concatenate(sizes)), expressions, used, crowded)
+    starts = np.cumsum(np.concatenate(sizes), dtype=np.int32)
+    return Linked(np.concatenate(ids), starts, expressions, used, crowded)
 
 
 def sorted_pairs(batches: Batches) -> np.ndarray:

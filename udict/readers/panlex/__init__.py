@@ -11,13 +11,15 @@ from udict.readers.panlex.swadesh import Swadesh
 from udict.readers.streams import members
 from udict.reporting import QUIET, Reporter
 
-__all__ = ["CITATION", "Copy", "open_panlex"]
+__all__ = ["CITATION", "FORMS", "Copy", "open_panlex"]
+
+FORMS: tuple[type[Copy], ...] = (CsvSnapshot, Lite, Swadesh, MeaningTables)
 
 
 def open_panlex(path: Path, scratch: Path, reporter: Reporter = QUIET) -> Copy:
     """The copy of PanLex in a folder, an archive or a file. A zipped database is unpacked into `scratch`."""
     files = members(path)
-    for form in (CsvSnapshot, Lite, Swadesh, MeaningTables):
+    for form in FORMS:
         if form.recognises(files):
             return form(path, files, scratch, reporter)
     names = {file.name.lower() for file in files}

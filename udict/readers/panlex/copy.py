@@ -88,7 +88,10 @@ class Copy(ABC):
         tables = self.tables(list(languages), whole=whole)
         tables.expressions = self._fit_expressions(tables.expressions)
         linked = self._link(tables)
-        tables.expressions = _as_words(tables.expressions.filter(linked.used), list(languages.values()))
+        # Each step takes the place of the last, so that no more than two copies of the texts exist at once.
+        tables.expressions = tables.expressions.drop_columns("id").filter(linked.used)
+        pa.default_memory_pool().release_unused()
+        tables.expressions = _as_words(tables.expressions, list(languages.values()))
         pa.default_memory_pool().release_unused()
 
         kept = IdIndex(linked.meanings)
