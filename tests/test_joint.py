@@ -197,7 +197,7 @@ HOPS = [
 
 
 def test_two_hops_follow_panlexs_rule(any_database, cli, tmp_path):
-    cli("ingest", "panlex", made_up.zipped(tmp_path / "p.zip", made_up.csv_snapshot(HOPS)), "--langs", "eng,ita")
+    cli("ingest", "panlex", made_up.zipped(tmp_path / "p.zip", made_up.csv_snapshot(HOPS)))
     result = cli("pairs", "--langs", "eng,ita", "--via", "fra,deu")
     assert result.stdout == "dog\tcane\t11\ncat\tgatto\t5\n" and "1 direct pairs, and 1 more" in result.stderr
 

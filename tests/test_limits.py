@@ -46,7 +46,6 @@ def bomb(line, gigabytes=8):
         (VECTORS, lambda path: path.write_bytes(b"99999999999999 300\n")),
         (PAIRS, lambda path: path.write_bytes(bomb(b"dog\tcane\n"))),
         (PAIRS, lambda path: path.write_bytes(b"x" * 3 * limits.LINE_BYTES)),
-        (PANLEX, lambda path: made_up.zipped(path, made_up.csv_snapshot([(1, 1, [CROWD])]))),
         (
             PANLEX,
             lambda path: made_up.zipped(
@@ -54,7 +53,7 @@ def bomb(line, gigabytes=8):
             ),
         ),
     ],
-    ids=["line", "expansion", "width", "header", "pair expansion", "pair line", "members", "zip expansion"],
+    ids=["line", "expansion", "width", "header", "pair expansion", "pair line", "zip expansion"],
 )
 def test_input_past_a_limit_is_refused_under_a_cap(tmp_path, command, make):
     make(tmp_path / "input")
@@ -62,6 +61,13 @@ def test_input_past_a_limit_is_refused_under_a_cap(tmp_path, command, make):
         [sys.executable, "-c", CAPPED, "ingest", *command, tmp_path / "input"], capture_output=True, text=True
     )
     assert done.returncode == 1 and "limit" in done.stderr and "Traceback" not in done.stderr, done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
+def test_a_crowded_meaning_is_left_out_under_a_cap(tmp_path):
+    snapshot = made_up.zipped(tmp_path / "input", made_up.csv_snapshot([(1, 1, [CROWD])]))
+    done = subprocess.run([sys.executable, "-c", CAPPED, "ingest", *PANLEX, snapshot], capture_output=True, text=True)
+    assert done.returncode == 0 and "Left out 1 meaning" in done.stderr, done.stderr
 
 
 def test_a_search_never_holds_the_whole_table_of_scores():
