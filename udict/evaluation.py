@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from udict.datasets.pairs import Pairs
 from udict.errors import UdictError
 from udict.languages import LanguagePair
 from udict.model import Model
@@ -37,8 +38,9 @@ class Score:
     retrieval: str
     ks: Sequence[int]
     test_words: int  # distinct source words, with vectors or without
-    trained_queries: int  # queries that were words of this language pair's training pairs
+    trained_queries: int  # see `Seen.trained_queries`
     answers: list[Answer] = field(repr=False)
+    unaligned: str | None = None  # why `translate` takes no predictions in this direction
 
     @property
     def queries(self) -> int:
@@ -81,6 +83,7 @@ class Score:
             | {
                 "mrr": self.mrr,
                 "trained_queries": self.trained_queries,
+                "aligned": self.unaligned is None,
                 "intervals": {f"p{k}": self.interval(k) for k in self.ks},
                 "all_words": self.of_all_words(),
                 "without_identical": self.without_identical(),
@@ -120,16 +123,16 @@ def score(
     words = [word for word, _ in pairs]
     left = find_test_words(model.vectors[source], words)
     right = find_test_words(model.vectors[target], [word for _, word in pairs])
-    covered = (left != MISSING) & (right != MISSING)
-    queries = np.unique(left[covered])
+    gold = Pairs.of(left, right)
+    queries = np.unique(gold.first)
     if not len(queries):
         raise UdictError(f"No test pair has vectors in both {source} and {target}; check the order of --langs.")
     _, found = direction.search(queries, max(ks), rule, scored=False)
-    ranks = gold_ranks(queries, found, left[covered], right[covered])
+    ranks = gold_ranks(queries, found, gold)
     distinct = len({word if row == MISSING else row for word, row in zip(words, left.tolist(), strict=True)})
-    trained = int(np.isin(queries, model.trained_pairs(source, target)[:, 0]).sum())
+    trained = len(model.seen.trained_queries((source, target), gold))
     names, translations, expected = model.vectors[source].words, model.vectors[target].words, defaultdict(set)
-    for query, answer in zip(left[covered].tolist(), right[covered].tolist(), strict=True):
+    for query, answer in zip(gold.first.tolist(), gold.second.tolist(), strict=True):
         expected[query].add(answer)
     answers = [
         Answer(
@@ -140,7 +143,7 @@ def score(
         )
         for query, rank, best in zip(queries.tolist(), ranks.tolist(), found[:, :_SHOWN].tolist(), strict=True)
     ]
-    return Score(source, target, rule, sorted(set(ks)), distinct, trained, answers)
+    return Score(source, target, rule, sorted(set(ks)), distinct, trained, answers, model.verdict.refusal(source, target))
 
 
 @dataclass(frozen=True)
@@ -165,15 +168,9 @@ def score_tile(tile: Tile) -> list[Score]:
     return [score(tile.model, pairs, *link, retrieval=tile.retrieval, ks=tile.ks) for link, pairs in tile.tests.items()]
 
 
-def is_listed(left: Rows, right: Rows, listed_left: Rows, listed_right: Rows) -> np.ndarray:
-    """Whether each (left, right), broadcast together, is among the listed pairs."""
-    keys, listed = left.astype(np.int64) << 32 | right, np.sort(listed_left.astype(np.int64) << 32 | listed_right)
-    return np.append(listed, -1)[np.searchsorted(listed, keys)] == keys
-
-
-def gold_ranks(queries: Rows, found: Rows, gold_left: Rows, gold_right: Rows) -> np.ndarray:
+def gold_ranks(queries: Rows, found: Rows, gold: Pairs) -> np.ndarray:
     """The place, from 1, of each query's first right answer in `found`; infinite where there is none."""
-    hits = is_listed(queries[:, None], found, gold_left, gold_right)
+    hits = gold.lists(queries[:, None], found)
     return np.where(hits.any(axis=1), hits.argmax(axis=1) + 1, np.inf)
 
 

@@ -22,4 +22,13 @@ class Reporter:
         yield lambda amount: None
 
 
+class _Silent(Reporter):
+    def say(self, message: str) -> None:
+        pass
+
+    def warn(self, message: str) -> None:
+        pass
+
+
 QUIET = Reporter()
+SILENT = _Silent()  # for trials, whose messages would repeat those of the real work

@@ -2,8 +2,8 @@
 
 import json
 import time
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Collection
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -11,13 +11,16 @@ from typing import Any
 import numpy as np
 
 import udict
+from udict.alignment import Verdict
 from udict.backend import Backend
 from udict.datasets.pairs import Pairs, check_connected
+from udict.datasets.seen import Directions, Seen, unrevealed
 from udict.errors import UdictError
 from udict.files import checksum
 from udict.languages import LanguagePair
-from udict.methods import Job, Maps, Method, validation
-from udict.methods.base import Checkpoint, Metric
+from udict.methods import Job, Maps, Method, Solution, checking, validation
+from udict.methods.base import Checkpoint, Metric, between
+from udict.methods.code import code_checksum
 from udict.model import Model
 from udict.reporting import QUIET, Reporter
 from udict.space import Normaliser, Space
@@ -38,18 +41,21 @@ class Plan:
     origins: dict[str, Any] = field(default_factory=dict)  # where the inputs came from, for the record
     base: Model | None = None  # a model to extend, whose languages stay as they are
     fixed: str | None = None  # a language whose original space is to be the shared one
+    seen: Seen = field(default_factory=Seen)  # by that model, or by the one that `initial` comes from
+    doubts: dict[str, str] = field(default_factory=dict)  # by language: why its vectors look wrong
 
     def __post_init__(self) -> None:
-        self.pairs, self.validation = (
-            {k: rows for k, rows in d.items() if len(rows)} for d in (self.pairs, self.validation)
-        )
         self.method.check(list(self.vectors))
         settled = self.base.languages if self.base else []
         if self.base or self.fixed:
             self._check_growth()
-            self.pairs, self.validation = (
-                {k: d[k] for k in d if not set(k) <= set(settled)} for d in (self.pairs, self.validation)
-            )
+            self.method = self._method_beside_frozen()
+        if self.base:
+            self.seen |= self.base.seen
+        self.pairs = _still_to_learn(self.pairs, settled)
+        if self.seen.pairs:
+            self.validation = unrevealed(self.validation, self.seen | Seen.of(self.pairs))
+        self.validation = _still_to_learn(self.validation, settled)
         if self.method.needs_pairs:
             remedy = "none of their pairs has vectors on both sides, as `udict dataset stats` explains"
             check_connected(list(self.vectors), [*self.pairs, *pairwise(settled)], remedy)
@@ -65,6 +71,28 @@ class Plan:
             raise UdictError(f"--fix names {self.fixed}, which is not among the languages {', '.join(self.vectors)}.")
         if self.base and len(self.base.languages) == len(self.vectors):
             raise UdictError(f"The run has {', '.join(self.vectors)} already; name a new language with --langs.")
+
+    def _method_beside_frozen(self) -> Method:
+        """The method with the settings that a shared space which is already there dictates. Others are refused."""
+        width = next(iter(self._frozen_maps().values())).shape[1]
+        dictated: dict[str, Any] = {"width": width, "power": None}
+        if self.fixed or (self.base and "fixed" in self.base.provenance):
+            dictated["normalise"] = "unit"  # the fixed space is not centred, so the others keep a mean to map onto it
+        changes = {}
+        for setting in fields(self.method):
+            if setting.name in dictated:
+                changes[setting.name] = dictated[setting.name] or setting.default
+                if getattr(self.method, setting.name) not in (setting.default, changes[setting.name]):
+                    raise UdictError(
+                        f"With --fix or --extend the shared space is given, so the setting {setting.name} "
+                        "cannot change it; leave it out."
+                    )
+        return replace(self.method, **changes)
+
+    def _frozen_maps(self) -> Maps:
+        if self.fixed:
+            return {self.fixed: np.eye(self.vectors[self.fixed].width, dtype=np.float32)}
+        return self.base.maps if self.base else {}
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -86,10 +114,12 @@ class Plan:
         head = [
             udict.__version__,
             self.method_name,
+            code_checksum(type(self.method)),
             asdict(self.method),
             self.seed,
             inputs,
             [*self.pairs, *self.validation],
+            self.doubts,
         ]
         arrays = [
             column
@@ -101,16 +131,13 @@ class Plan:
         return checksum([json.dumps([head, self.fixed]).encode(), *(array.tobytes() for array in arrays)])
 
     def job(self, backend: Backend, reporter: Reporter = QUIET) -> Job:
-        recipe, known, frozen = self.method.normalise, {}, {}
-        if self.base:
-            known, frozen = self.base.normalisers, self.base.maps
-        elif self.fixed:
-            frozen = {self.fixed: np.eye(self.vectors[self.fixed].width, dtype=np.float32)}
-        if self.fixed or (self.base and "fixed" in self.base.provenance):
-            recipe = "unit"  # the fixed space is not centred, so the others keep a mean to map onto its own
-        normalisers = {lang: known.get(lang) or Normaliser.fit(recipe, found) for lang, found in self.vectors.items()}
-        spaces = {lang: Space(found, normalisers[lang], backend) for lang, found in self.vectors.items()}
-        return Job(backend, spaces, self.pairs, self.seed, reporter, self.validation, self.initial, frozen)
+        known = self.base.normalisers if self.base else {}
+        spaces = {
+            lang: Space(found, known.get(lang) or Normaliser.fit(self.method.normalise, found), backend)
+            for lang, found in self.vectors.items()
+        }
+        frozen = self._frozen_maps()
+        return Job(backend, spaces, self.pairs, self.seed, reporter, self.validation, self.initial, frozen, self.seen)
 
     def train(
         self,
@@ -120,29 +147,64 @@ class Plan:
         on_checkpoint: Callable[[Checkpoint, Model], Any] = lambda checkpoint, model: None,
     ) -> tuple[Model, list[Metric]]:
         """The model, and the metrics that no checkpoint carried."""
-        started, job = time.perf_counter(), self.job(backend, reporter)
+        started = time.perf_counter()
+        job = self.job(backend, reporter)
 
-        def model_of(maps: Maps) -> Model:
-            validation.check_finite(maps)
-            model = validation.model_of(job, {lang: maps[lang] for lang in self.vectors})
-            timing = {
-                "backend": backend.name,
-                "device": backend.describe(),
-                "seconds": round(time.perf_counter() - started, 3),
-            }
-            model.provenance = self.describe() | timing
-            return model
+        def timing() -> dict[str, float]:
+            return {"seconds": round(time.perf_counter() - started, 3)}
 
-        job.resume, job.on_checkpoint = resume, lambda checkpoint: on_checkpoint(checkpoint, model_of(checkpoint.maps))
+        def reached(checkpoint: Checkpoint) -> None:
+            model = self._model(job, checkpoint.maps)
+            model.provenance |= timing()
+            on_checkpoint(checkpoint, model)
+
+        job.resume = resume
+        job.on_checkpoint = reached
         solution = self.method.fit(job)
-        model = model_of(solution.maps)
-        model.provenance |= solution.report
+        model = self._model(job, solution.maps)
+        model.provenance |= solution.report | self._judgement(job, solution) | timing()
         model.ranker = solution.ranker
+        if self.base and self.base.ranker:
+            model.ranker = self.base.ranker.joined(solution.ranker, self.base.languages)
+        _tell_of_narrowing(job, model)
+        return model, solution.metrics
+
+    def _model(self, job: Job, maps: Maps) -> Model:
+        validation.check_finite(maps)
+        model = validation.model_of(job, {lang: maps[lang] for lang in self.vectors})
+        model.training_pairs = dict((Seen.of(self.pairs) | self.seen).pairs)
+        model.provenance = self.describe() | {"backend": job.backend.name, "device": job.backend.describe()}
         if self.fixed:
             length = np.linalg.norm(self.vectors[self.fixed].matrix[:20_000], axis=1).mean()
             model.provenance["fixed"] = {"language": self.fixed, "length": float(length)}
-        if base := self.base:
-            model.training_pairs |= base.training_pairs
-            model.provenance |= {"fixed": base.provenance["fixed"]} if "fixed" in base.provenance else {}
-            model.ranker = base.ranker.joined(solution.ranker, base.languages) if base.ranker else solution.ranker
-        return model, solution.metrics
+        elif self.base and "fixed" in self.base.provenance:
+            model.provenance["fixed"] = self.base.provenance["fixed"]
+        return model
+
+    def _judgement(self, job: Job, solution: Solution) -> dict[str, Any]:
+        """The verdict and the scores behind it, for the run's record."""
+        earlier = self.base.verdict if self.base else Verdict()
+        with job.reporter.task("Checking the alignment"):
+            verdict, ranks = checking.judge(self.method, job, solution, earlier, self.doubts)
+        for reason in verdict.reasons.values():
+            job.reporter.warn(reason)
+        for lang in verdict.unchecked:
+            job.reporter.warn(f"{lang} has too few pairs to check whether it has aligned; test it with `udict eval`")
+        scores = {
+            f"{a}-{b}": {"words": len(found), "p1": float(np.mean(found == 1)), "p10": float(np.mean(found <= 10))}
+            for (a, b), found in ranks.items()
+            if not between(self.pairs, a, b).derived.all()  # two-hop pairs are guesses, so they give no score
+        }
+        return {"validation": scores} | verdict.as_record()
+
+
+def _still_to_learn(pairs: Directions, settled: Collection[str]) -> Directions:
+    return {link: rows for link, rows in pairs.items() if len(rows) and not set(link) <= set(settled)}
+
+
+def _tell_of_narrowing(job: Job, model: Model) -> None:
+    width = next(iter(model.maps.values())).shape[1]
+    narrowest = min(job.spaces, key=lambda lang: job.spaces[lang].width)
+    wider = [lang for lang, space in job.spaces.items() if space.width > width]
+    if wider and width == job.spaces[narrowest].width:
+        job.reporter.say(f"The shared space has {narrowest}'s width, {width}, which is less than {wider[0]}'s")

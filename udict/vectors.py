@@ -98,6 +98,13 @@ class Vectors:
         part.spellings = self.spellings
         return part
 
+    def begins_as(self, other: "Vectors") -> bool:
+        """Whether the two come from one file, however far each was read."""
+        count = min(len(self), len(other), 100)
+        return list(self.words[:count]) == list(other.words[:count]) and np.array_equal(
+            self.matrix[:count], other.matrix[:count]
+        )
+
     def find(self, words: Iterable[str], *, fold_case: bool = True) -> Rows:
         """Each word's row, or MISSING. A word that is absent as written takes the commonest that folds like it."""
         words = list(words)

@@ -9,6 +9,7 @@ from udict.api.home import Home
 from udict.api.runs import load_run
 from udict.comparison import Difference, difference
 from udict.evaluation import Score
+from udict.model import Model
 from udict.settings import flattened
 
 _COMPARED = ("languages", "method", "settings", "seed", "dataset", "pairs", "vectors", "backend", "seconds")
@@ -23,8 +24,10 @@ class Comparison:
 
 
 def compare_runs(home: Home, runs: Sequence[str | None], **test: Any) -> Comparison:
-    """Score the runs on the same test, which is chosen as `evaluate` chooses the first run's."""
-    records = [load_run(home, run).provenance for run in runs]
+    """Score the runs by the same rule and on the same test, which is chosen as `evaluate` chooses the first run's."""
+    models = [load_run(home, run) for run in runs]
+    records = [model.provenance for model in models]
+    test["retrieval"] = _common_rule(home, models, test.get("retrieval"))
     names, flat = (
         [record["run"] for record in records],
         [flattened({k: r[k] for k in _COMPARED if k in r}) for r in records],
@@ -52,3 +55,12 @@ def compare_runs(home: Home, runs: Sequence[str | None], **test: Any) -> Compari
         for own in scores[1:]
     ]
     return Comparison(names, facts, scores, differences)
+
+
+def _common_rule(home: Home, models: Sequence[Model], retrieval: str | None) -> str:
+    rules = {model.provenance["run"]: model.rule(retrieval) for model in models}
+    if len(set(rules.values())) == 1:
+        return models[0].rule(retrieval)
+    lacking = ", ".join(run for run, rule in rules.items() if rule == "csls")
+    home.reporter.say(f"All runs are scored by csls, since there is no ranker in {lacking}")
+    return "csls"

@@ -1,5 +1,6 @@
 """Making, reading and counting data sets."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -176,7 +177,10 @@ def read_dictionaries(home: Home, names: Sequence[str], links: Sequence[Language
 
 
 def _union(sources: Sequence[Splits], min_score: float | None) -> Splits:
-    """Each pair once, with its best score. Validation pairs go back among the training pairs."""
+    """Each pair once, with its best score. Validation pairs go back among the training pairs.
+
+    A test split is kept whole, whatever its scores.
+    """
     best: dict[tuple[LanguagePair, str], dict[tuple[str, str], float]] = defaultdict(dict)
     for splits in sources:
         for link, parts in splits.items():
@@ -186,9 +190,8 @@ def _union(sources: Sequence[Splits], min_score: float | None) -> Splits:
                     scores[first, second] = max(score, scores.get((first, second), score))
     union: Splits = defaultdict(dict)
     for (link, part), scores in best.items():
-        union[link][part] = [
-            ScoredPair(*words, s) for words, s in scores.items() if min_score is None or s >= min_score
-        ]
+        lowest = -math.inf if min_score is None or part == "test" else min_score
+        union[link][part] = [ScoredPair(*words, score) for words, score in scores.items() if score >= lowest]
     return union
 
 

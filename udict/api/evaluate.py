@@ -80,6 +80,8 @@ def evaluate(
         for _, results in as_finished(executor, score_tile, work):
             scores |= {(result.source, result.target): result for result in results}
             advance(len(results))
+    for reason in dict.fromkeys(filter(None, (model.verdict.refusal(*link) for link in tests))):
+        home.reporter.warn(reason)
     if per_word:
         rows = (
             (*link, a.word, a.frequency_rank, a.rank, " | ".join(a.expected), " | ".join(a.predicted))

@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any
 
 from udict.api import training_data
 from udict.api.home import Home
 from udict.api.pairs import Names, as_list
 from udict.api.runs import load_run
+from udict.datasets.seen import Seen
 from udict.errors import UdictError
 from udict.languages import language, languages
 from udict.methods import DEFAULT_METHOD, Method, get_method
 from udict.model import Model
 from udict.training import Plan
+from udict.vectors import Vectors
 
 
 @dataclass(frozen=True)
@@ -42,31 +45,48 @@ def make_plan(home: Home, request: Request) -> Plan:
     if request.init and not method.takes_initial:
         raise UdictError(f"The method {request.method} does not start from given maps, so it takes no --init.")
     start = load_run(home, request.init) if request.init else None
+    earlier = base or start
+    seen = earlier.seen.carried_into(codes, earlier.provenance["run"].replace(" ", "_")) if earlier else Seen()
 
-    data = _gather(home, request, codes, method, base)
-    pairs, origins = data.pairs if method.needs_pairs else {}, data.provenance
+    data = _gather(home, request, training_data.Wanted(codes, request.vectors, base, seen), method)
+    origins = data.provenance | {"unusable": data.survey.unusable()}
     if base:
         origins["extends"] = base.provenance["run"]
-    fixed = request.fix and language(request.fix)
-    plan = Plan(request.method, method, data.vectors, pairs, request.seed, data.validation, None, origins, base, fixed)
+    plan = Plan(
+        request.method,
+        method,
+        data.vectors,
+        data.pairs if method.needs_pairs else {},
+        seed=request.seed,
+        validation=data.validation,
+        origins=origins,
+        base=base,
+        fixed=request.fix and language(request.fix),
+        seen=seen,
+        doubts=data.survey.doubts(data.vectors) or _twins(data.vectors),
+    )
     return _starting_from(plan, start, keep_normalisation="normalise" in (request.settings or {})) if start else plan
 
 
-def _gather(
-    home: Home, request: Request, codes: list[str], method: Method, base: Model | None
-) -> training_data.TrainingData:
-    choice = training_data.VectorChoice(
-        request.vectors, base.vectors if base else {}, base.provenance["vectors"] if base else {}
-    )
+def _gather(home: Home, request: Request, wanted: training_data.Wanted, method: Method) -> training_data.TrainingData:
     if request.dataset:
-        return training_data.from_dataset(home, codes, request.dataset, choice)
+        return training_data.from_dataset(home, wanted, request.dataset)
     if not method.needs_pairs:
-        return training_data.without_pairs(home, codes, choice)
+        return training_data.without_pairs(home, wanted)
     if request.via is None:
         pivots: list[str] | None = None if method.derives_pairs else []
     else:
         pivots = [] if request.via == "none" else languages(request.via)
-    return training_data.from_dictionaries(home, codes, as_list(request.dicts), choice, pivots)
+    return training_data.from_dictionaries(home, wanted, as_list(request.dicts), pivots)
+
+
+def _twins(vectors: Mapping[str, Vectors]) -> dict[str, str]:
+    """The languages that were given another's vectors. Varieties of one language may share theirs."""
+    return {
+        later: f"its vectors are those of {first}; ingest vectors of {later} with --default"
+        for first, later in combinations(vectors, 2)
+        if first[:3] != later[:3] and vectors[first].begins_as(vectors[later])
+    }
 
 
 def _starting_from(plan: Plan, start: Model, *, keep_normalisation: bool) -> Plan:

@@ -86,7 +86,12 @@ def _section(home: Home, run: str, scores: Sequence[Score], words: Sequence[str]
         add("Training", "", figures.curves(metrics, "epoch" if by_epoch else "step", wide=by_epoch), wide=by_epoch)
     errors = [(f"{s.source}-{s.target}", answer) for s in scores[::2] for answer in s.answers if answer.rank != 1]
     errors.sort(key=lambda error: error[1].frequency_rank)
-    return {"run": run, "figures": drawn, "errors": errors[:: -(-len(errors) // _SAMPLE_ERRORS) or 1]}
+    return {
+        "run": run,
+        "unaligned": list(model.verdict.reasons.values()),
+        "figures": drawn,
+        "errors": errors[:: -(-len(errors) // _SAMPLE_ERRORS) or 1],
+    }
 
 
 def _groups(model: Model, words: Sequence[str]) -> list[dict[str, str]]:
@@ -97,5 +102,6 @@ def _groups(model: Model, words: Sequence[str]) -> list[dict[str, str]]:
             raise UdictError(f"{excerpt(word)} has no vector in {first}; choose other --words.")
     last = min(len(vectors), 3000) - 1
     words = words or [vectors.words[row] for row in np.unique(np.linspace(last // 15, last, _SAMPLE_WORDS).astype(int))]
+    others = [lang for lang in others if not model.verdict.refusal(first, lang)]
     best = {lang: model.translate(words, first, lang, 1) for lang in others}
     return [{first: word} | {lang: best[lang][number][0].word for lang in others} for number, word in enumerate(words)]

@@ -75,10 +75,7 @@ def resume(home: Home, run: str | None = None, *, backend: str | Backend | None 
 
 
 def run_plan(home: Home, plan: Plan, backend: Backend, name: str | None) -> Run:
-    for link, count in (facts := plan.describe())["pairs"].items():
-        notes = {"more by two hops": facts["derived"], "left out for their test words": facts.get("withheld", {})}
-        remarks = "".join(f"; {counts[link]:,} {note}" for note, counts in notes.items() if counts.get(link))
-        home.reporter.say(f"{link}: {count:,} pairs{remarks}")
+    _announce(home, plan.describe())
     with exclusive(home.cache / "locks" / plan.fingerprint[:16], home.reporter, "training the same run"):
         recorder = Recorder(home, plan, name, keep_checkpoints=plan.origins.get("keep_checkpoints", False))
         if recorder.run and recorder.run.model:
@@ -90,3 +87,16 @@ def run_plan(home: Home, plan: Plan, backend: Backend, name: str | None) -> Run:
             backend, home.reporter, checkpoint, lambda *reached: recorder.store(Snapshot.at(*reached))
         )
         return recorder.store(Snapshot.of(model, metrics))
+
+
+def _announce(home: Home, facts: Mapping[str, Any]) -> None:
+    for link in dict.fromkeys([*facts["pairs"], *facts["unusable"]]):
+        remarks = [f"{link}: {facts['pairs'].get(link, 0):,} pairs"]
+        if derived := facts["derived"].get(link):
+            remarks.append(f"{derived:,} more by two hops")
+        if withheld := facts.get("withheld", {}).get(link):
+            remarks.append(f"{withheld:,} left out for their test words")
+        if unusable := facts["unusable"].get(link):
+            reasons = ", ".join(f"{count:,} with {reason}" for reason, count in unusable.items())
+            remarks.append(f"{sum(unusable.values()):,} unusable ({reasons})")
+        home.reporter.say("; ".join(remarks))

@@ -97,6 +97,7 @@ def compare(home: udict.Home, first: str, others: tuple[str, ...], as_json: bool
             [
                 "Run",
                 "Direction",
+                "Retrieval",
                 ">Queries",
                 f">P@{changes[0][1].k}",
                 f">{first}'s",
@@ -109,6 +110,7 @@ def compare(home: udict.Home, first: str, others: tuple[str, ...], as_json: bool
                 [
                     run,
                     f"{change.source}-{change.target}",
+                    change.retrieval,
                     change.queries,
                     percent(change.second),
                     percent(change.first),

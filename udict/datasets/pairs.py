@@ -46,6 +46,12 @@ class Pairs:
     def reversed(self) -> "Pairs":
         return Pairs.of(self.second, self.first, self.evidence, self.derived)
 
+    def lists(self, first: Rows, second: Rows) -> np.ndarray:
+        """Whether each (first, second), broadcast together, is one of these pairs."""
+        own = self.first.astype(np.int64) << 32 | self.second
+        asked = first.astype(np.int64) << 32 | second
+        return np.append(own, -1)[np.searchsorted(own, asked)] == asked
+
     def then(self, other: "Pairs") -> "Pairs":
         """The pairs that lead through a second word of these which is a first word of `other`."""
         own, theirs = join(other.first, self.second)

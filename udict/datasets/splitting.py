@@ -55,13 +55,15 @@ def split(
 ) -> Splits:
     """A held-out word is in no training pair of any language pair, so no chain of them can lead from it."""
     pools = {link: _ranked(given.get("train", []), link, vectors, excluded) for link, given in sources.items()}
+    own_tests = {link: _ranked(given.get("test", []), link, vectors, excluded) for link, given in sources.items()}
+    pools = _without(pools, own_tests)  # also where other test words are drawn, since the sources' can still be scored
+    draws_anew = rules.test_size is not None or rules.bins
     tests = {
-        link: _ranked(given["test"], link, vectors, excluded)
-        if given.get("test") and rules.test_size is None and not rules.bins
-        else _draw_test(pools[link], link, vectors, rules)
+        link: own_tests[link] if given.get("test") and not draws_anew else _draw_test(pools[link], link, vectors, rules)
         for link, given in sources.items()
     }
-    pools, validations = _without(pools, tests), {}
+    pools = _without(pools, tests)
+    validations = {}
     for link, pool in pools.items():
         eligible = _eligible(pool, link, vectors)
         count = min(_words(eligible) // 10, 1000) if rules.validation_size is None else rules.validation_size

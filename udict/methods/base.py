@@ -10,6 +10,7 @@ import numpy as np
 from udict import plugins
 from udict.backend import Backend
 from udict.datasets.pairs import NO_PAIRS, Pairs
+from udict.datasets.seen import Seen
 from udict.errors import UdictError
 from udict.languages import LanguagePair
 from udict.reporting import QUIET, Reporter
@@ -47,8 +48,14 @@ class Job:
     validation: dict[LanguagePair, Pairs] = field(default_factory=dict)  # a data set's validation split
     initial: Maps | None = None  # from `--init`
     frozen: Maps = field(default_factory=dict)  # maps that must not change, from `--extend` or `--fix`
+    seen: Seen = field(default_factory=Seen)  # the pairs behind `initial` or `frozen`
     resume: Checkpoint | None = None
     on_checkpoint: Callable[[Checkpoint], Any] = lambda checkpoint: None
+
+    @property
+    def shared_width(self) -> int:
+        """The most directions that two of the languages can share, so that one narrow language holds back no other."""
+        return sorted(space.width for space in self.spaces.values())[-2]
 
     def random(self, *stream: int) -> np.random.Generator:
         """A generator that depends only on the seed and `stream`, so that any backend draws the same."""
@@ -66,6 +73,8 @@ class Solution:
     report: dict[str, Any] = field(default_factory=dict)  # stored with the run's provenance
     metrics: list[Metric] = field(default_factory=list)  # that no checkpoint has carried
     ranker: Ranker | None = None
+    # From a method that holds words out itself: by direction, the rank of each one's answer.
+    held_out: dict[LanguagePair, np.ndarray] = field(default_factory=dict)
 
 
 def normalisation(default: Recipe) -> Any:
@@ -80,6 +89,7 @@ class Method(ABC):
     derives_pairs: ClassVar[bool] = False  # whether two-hop pairs fill in, unasked, where direct ones are few
     takes_frozen: ClassVar[bool] = False
     takes_initial: ClassVar[bool] = False
+    is_slow: ClassVar[bool] = False  # whether the check of its alignment should avoid training it again
 
     normalise: Recipe = normalisation("unit,centre,unit")
 
@@ -88,6 +98,10 @@ class Method(ABC):
 
     @abstractmethod
     def fit(self, job: Job) -> Solution: ...
+
+    def trial(self, job: Job) -> Maps:
+        """Maps from a job that lacks some words, on which the alignment is then judged."""
+        return self.fit(job).maps
 
 
 def get_method(name: str, settings: Mapping[str, Any] | None = None) -> Method:

@@ -20,6 +20,11 @@ class Cca(Bilingual):
     normalise: Recipe = normalisation("unit,centre")
     keep: float = setting(0.5, "the share of directions to keep, best correlated first", most=1)
 
+    def check(self, languages: list[str]) -> None:
+        super().check(languages)
+        if len(languages) == 2:
+            self.refuse_pivot("Between two languages cca")
+
     def fit(self, job: Job) -> Solution:
         if len(job.spaces) > 2:
             return super().fit(job)

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -21,6 +21,8 @@ Epoch = Callable[[int, Parameters], Array]
 @dataclass(frozen=True)
 class Descent(Method):
     """The model is the checkpoint with the best validation P@1 or, with no validation split, the last."""
+
+    is_slow: ClassVar[bool] = True
 
     epochs: int = setting(2000, "passes over the training pairs")
     rate: float = setting(0.1, "the learning rate")

@@ -1,54 +1,116 @@
-"""Words that are kept from the maps for a while, to choose among maps and to fit the ranker."""
+"""Words that are kept from the maps for a while: to choose among maps, to fit the ranker, and to judge the result."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from udict.datasets.pairs import NO_PAIRS, Pairs
+from udict.datasets.seen import Directions, Seen, Words, unrevealed, without, words_to_hide
 from udict.evaluation import gold_ranks
 from udict.languages import LanguagePair
 from udict.methods.base import Job, Maps
 from udict.operations import unit
+from udict.vectors import Rows
 
-SHARE, MOST_WORDS = 0.12, 1000  # of each language
+SHARE = 0.12  # of each language's words
+MOST_WORDS = 1000
 FEWEST_PAIRS = 60  # below this, every pair is needed to start from
+FOLDS = 8
 VOCABULARY = 30_000  # searched by validation
+_WORDS_PER_FOLD = 300
 _HUBNESS_SAMPLE = 3000
-Directions = dict[LanguagePair, Pairs]
 
 
 def hold_out(job: Job) -> tuple[Directions, Directions]:
     """The pairs to train on, and for each direction the answers to its held-out words.
 
-    A held-out word is in no training pair of any language pair, and two-hop pairs are never answers. A data set's
-    own validation split serves as it is.
+    Two-hop pairs are never answers. A data set's own validation split serves as it is.
     """
     if job.validation:
-        backward = {(b, a): pairs.reversed() for (a, b), pairs in job.validation.items()}
-        return dict(job.pairs), _searchable(job.validation | backward)
-    rng, held = job.random(2), {}
+        return dict(job.pairs), given_answers(job)
+    rng = job.random(2)
+    held = {}
     for lang in job.spaces:
-        direct = [
-            getattr(pairs, side)[~pairs.derived]
-            for link, pairs in job.pairs.items()
-            for side, own in zip(("first", "second"), link, strict=True)
-            if own == lang
-        ]
-        words = np.unique(np.concatenate([NO_PAIRS.first, *direct]))
-        words = words[words < VOCABULARY]
+        words = _attested_words(job, lang)
         # The rarer a word, the likelier: those that users look up are rarer than a dictionary's first.
         chances = min(SHARE, MOST_WORDS / max(len(words), 1)) * np.linspace(0.4, 1.6, len(words))
         held[lang] = words[rng.random(len(words)) < chances]
+    held = _sparing(job, held, FEWEST_PAIRS)
+    answers = {}
     for (a, b), pairs in job.pairs.items():
-        if len(pairs) < FEWEST_PAIRS:
-            held[a], held[b] = np.setdiff1d(held[a], pairs.first), np.setdiff1d(held[b], pairs.second)
-    training, answers = {}, {}
+        direct = pairs[~pairs.derived]
+        answers[a, b] = direct[np.isin(direct.first, held[a])]
+        answers[b, a] = direct[np.isin(direct.second, held[b])].reversed()
+    return _apart(job, answers)
+
+
+def fold(job: Job, number: int, links: Sequence[LanguagePair]) -> tuple[Directions, Directions]:
+    """As `hold_out`, for one of `FOLDS` parts of the first words of the `links`, however few their pairs are.
+
+    Two-hop pairs serve as answers where a language pair has little else.
+    """
+    rng = job.random(3)
+    held = {}
+    for lang in job.spaces:
+        words = np.unique(np.concatenate([NO_PAIRS.first, *(job.pairs[a, b].first for a, b in links if a == lang)]))
+        lots = rng.permutation(min(len(job.spaces[lang]), VOCABULARY)) % FOLDS
+        held[lang] = np.intersect1d(words, np.flatnonzero(lots == number))
+    held = _sparing(job, held, FOLDS)
+    answers = {}
+    for link in links:
+        pairs = job.pairs[link]
+        pairs = pairs[~pairs.derived] if np.sum(~pairs.derived) >= FEWEST_PAIRS else pairs
+        answers[link] = _thinned(pairs[np.isin(pairs.first, held[link[0]])])
+    training, answers = _apart(job, answers)
+    if not all(map(len, training.values())):
+        return training, {}
+    return training, _both_ways(answers)
+
+
+def given_answers(job: Job) -> Directions:
+    """A data set's validation split."""
+    return _both_ways(job.validation)
+
+
+def sample_of_training(job: Job) -> Directions:
+    return _both_ways({link: _thinned(pairs[pairs.first < VOCABULARY]) for link, pairs in job.pairs.items()})
+
+
+def _attested_words(job: Job, lang: str) -> Rows:
+    columns = [NO_PAIRS.first]
+    for link, pairs in job.pairs.items():
+        if lang in link:
+            columns.append((pairs.first if lang == link[0] else pairs.second)[~pairs.derived])
+    words = np.unique(np.concatenate(columns))
+    return words[words < VOCABULARY]
+
+
+def _sparing(job: Job, held: Words, fewest_pairs: int) -> dict[str, Rows]:
+    """The `held` words but for those of a dictionary so small that it could not do without them."""
+    held = dict(held)
     for (a, b), pairs in job.pairs.items():
-        first, second = np.isin(pairs.first, held[a]), np.isin(pairs.second, held[b])
-        training[a, b] = pairs[~first & ~second]
-        answers[a, b], answers[b, a] = pairs[first & ~pairs.derived], pairs[second & ~pairs.derived].reversed()
+        if len(pairs) < fewest_pairs:
+            held[a] = np.setdiff1d(held[a], pairs.first)
+            held[b] = np.setdiff1d(held[b], pairs.second)
+    return held
+
+
+def _apart(job: Job, answers: Directions) -> tuple[Directions, Directions]:
+    """The pairs that give none of the `answers` away, and the answers that earlier runs have not given away."""
+    training = without(job.pairs, words_to_hide(answers, job.pairs, job.seen))
+    if job.seen.pairs:
+        answers = unrevealed(answers, job.seen | Seen.of(training))
     return training, _searchable(answers)
+
+
+def _thinned(pairs: Pairs) -> Pairs:
+    words = np.unique(pairs.first)
+    return pairs[np.isin(pairs.first, words[:: -(-len(words) // _WORDS_PER_FOLD) or 1])]
+
+
+def _both_ways(answers: Directions) -> Directions:
+    return _searchable(answers | {(b, a): pairs.reversed() for (a, b), pairs in answers.items()})
 
 
 def _searchable(answers: Directions) -> Directions:
@@ -91,5 +153,5 @@ def check(job: Job, maps: Maps, answers: Directions) -> Result:
             )
             hubness = backend.top_k(targets, sample, min(max(10 // step, 3), sample.shape[0]))[0].mean(axis=1)
             _, found = backend.top_k(mapped, targets, min(10, targets.shape[0]), backend.to_device(-hubness / 2))
-            ranks[source, target] = gold_ranks(queries, found, gold.first, gold.second)
+            ranks[source, target] = gold_ranks(queries, found, gold)
     return Result({link: ranks[link] for link in answers})

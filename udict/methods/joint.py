@@ -9,20 +9,19 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from udict.datasets.seen import Directions
 from udict.methods import contrastive, held_out
 from udict.methods.base import Job, Maps, Metric, Solution
-from udict.methods.held_out import Directions, Result
+from udict.methods.held_out import Result
 from udict.methods.ranker_fit import HELPERS, fit_ranker
 from udict.methods.self_learning import SEED_WEIGHT, SelfLearner, SelfLearning, State, believed
 from udict.settings import setting
 
 _FIRMER_SEEDS = 5  # the other weight of a dictionary's pairs that is tried
-_MOST_DIRECTIONS = 12  # that steer training and fit the ranker
+_MOST_DIRECTIONS = 12  # that steer training
 _CLEARLY = 2  # standard errors
 _DRIFT = 0.9  # held-out words are common ones, which give up a little so that rare words gain
 _TELLING = -0.4  # the log-likelihood ratio of being spelt unlike, among related languages
-_ALIGNED_P10 = 0.1
-_FEWEST_WORDS = 8  # to judge a language by
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,9 @@ class Joint(SelfLearner):
     def fit(self, job: Job) -> Solution:
         with job.reporter.task("Training"):
             return _Training(job, self).run()
+
+    def trial(self, job: Job) -> Maps:
+        return SelfLearning(job, self).learn(job.pairs, doubt=self.drop_contradicted).maps
 
 
 @dataclass(frozen=True)
@@ -70,23 +72,24 @@ class _Training:
         if settings.steps:
             trials.append(("Training with negatives", {"steps": settings.steps}, -_CLEARLY))
         for name, change, needed in trials:
-            candidate = self.make(seeds, state, replace(recipe, **change))
+            candidate = self.make(seeds, self.seeds, state, replace(recipe, **change))
             if (found := self.check(candidate, name)).gain_over(result) > needed:
                 maps, recipe, result = candidate, replace(recipe, **change), found
 
-        ranker = (
-            fit_ranker(job, maps, state.spelling, self.steering, helpers=settings.helpers) if settings.ranker else None
-        )
-        report = self.verdict(
-            result if self.steering.keys() == self.answers.keys() else held_out.check(job, maps, self.answers)
-        )
+        if self.steering.keys() != self.answers.keys():
+            result = held_out.check(job, maps, self.answers)
+        ranker = None
+        if settings.ranker:
+            spelling = self.learning.spelling_of(state)
+            ranker = fit_ranker(job, maps, spelling, self.answers, result, helpers=settings.helpers)
         pairs = self.believed(job.pairs, state)
-        report["contradicted"] = {f"{a},{b}": len(job.pairs[a, b]) - len(kept) for (a, b), kept in pairs.items()}
-        report |= {
+        report = {
+            "contradicted": {f"{a},{b}": len(job.pairs[a, b]) - len(kept) for (a, b), kept in pairs.items()},
             "matches": {f"{a},{b}": len(found) for (a, b), found in state.matches.items()},
             "rounds": state.rounds,
+            "chosen": vars(recipe),
         }
-        return Solution(self.make(pairs, state, recipe), report | {"chosen": vars(recipe)}, self.metrics, ranker)
+        return Solution(self.make(pairs, job.pairs, state, recipe), report, self.metrics, ranker, dict(result.ranks))
 
     def self_learn(self) -> tuple[State, Result]:
         state = self.learning.start(self.seeds)
@@ -101,15 +104,16 @@ class _Training:
         return state, result
 
     def believed(self, pairs: Directions, state: State) -> Directions:
-        if not (self.settings.drop_contradicted and state.rounds):
+        if not self.settings.drop_contradicted:
             return pairs
         return {link: believed(self.job, state.maps, link, given) for link, given in pairs.items()}
 
-    def make(self, pairs: Directions, state: State, recipe: _Recipe) -> Maps:
+    def make(self, pairs: Directions, known: Directions, state: State, recipe: _Recipe) -> Maps:
+        """`known` has the doubted pairs too, which never serve as negatives. It must have no held-out pair."""
         weighted = self.learning.weighted(pairs, state.matches, recipe.seed_weight)
         maps = self.learning.solve(weighted) if state.rounds else self.learning.start(pairs).maps
         working = {link: weighted[link] for link in self.learning.links if link in weighted}
-        return contrastive.refine(self.job, maps, working, self.job.pairs, recipe.steps) if recipe.steps else maps
+        return contrastive.refine(self.job, maps, working, known, recipe.steps) if recipe.steps else maps
 
     def check(self, maps: Maps, step: str) -> Result:
         result = held_out.check(self.job, maps, self.steering)
@@ -119,26 +123,3 @@ class _Training:
             self.job.reporter.say(f"{step}: validation P@1 {100 * p1:.1f}")
         return result
 
-    def verdict(self, result: Result) -> dict[str, Any]:
-        """The validation score of each direction, and the languages that have not aligned with any other."""
-        scores = {
-            f"{a}-{b}": {"words": len(ranks), "p1": float(np.mean(ranks == 1)), "p10": float(np.mean(ranks <= 10))}
-            for (a, b), ranks in result.ranks.items()
-        }
-        unaligned = []
-        for lang, space in self.job.spaces.items():
-            if lang in self.job.frozen:
-                continue
-            ranks = np.concatenate([np.empty(0), *(found for link, found in result.ranks.items() if lang in link)])
-            chance = 10 / min(len(space), held_out.VOCABULARY)
-            if len(ranks) < _FEWEST_WORDS:
-                self.job.reporter.warn(
-                    f"{lang} has too few pairs to check whether it has aligned; test it with `udict eval`"
-                )
-            elif np.mean(ranks <= 10) < _ALIGNED_P10 + min(chance, 0.5):
-                unaligned.append(lang)
-                self.job.reporter.warn(
-                    f"{lang} has not aligned: only {np.mean(ranks <= 10):.0%} of {len(ranks):,} held-out words have a "
-                    "translation among their best 10; check its vectors and its dictionary with `udict dataset stats`"
-                )
-        return {"validation": scores, "unaligned": unaligned}

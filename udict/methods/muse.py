@@ -1,6 +1,7 @@
 """Conneau et al. (2018), supervised: Procrustes, then again on the pairs that the last solution finds by itself."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -20,6 +21,8 @@ class Muse(Bilingual):
 
     It keeps the round with the best validation P@1 or, with no validation split, the best mean cosine of its matches.
     """
+
+    is_slow: ClassVar[bool] = True
 
     normalise: Recipe = normalisation("none")
     rounds: int = setting(5, "of refinement")

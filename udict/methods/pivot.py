@@ -23,6 +23,10 @@ class Pivoted(Method):
         if self.pivot and language(self.pivot) not in languages:
             raise UdictError(f"The pivot {self.pivot} is not among the languages {', '.join(languages)}.")
 
+    def refuse_pivot(self, case: str) -> None:
+        if self.pivot:
+            raise UdictError(f"{case} moves both languages, so it has no pivot; leave that setting out.")
+
     def routes(self, job: Job) -> list[LanguagePair]:
         """(language, language nearer the pivot), nearest first."""
         languages = list(job.spaces)

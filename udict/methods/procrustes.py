@@ -31,6 +31,7 @@ class Procrustes(Xing):
         super().check(languages)
         if self.width:
             check_two(languages, "Reducing the width keeps directions that are chosen for one pair of languages")
+            self.refuse_pivot("With a width, procrustes")
 
     def fit(self, job: Job) -> Solution:
         if not self.width:

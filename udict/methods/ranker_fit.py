@@ -6,10 +6,10 @@ from itertools import permutations
 
 import numpy as np
 
-from udict.evaluation import is_listed
+from udict.datasets.seen import Directions
 from udict.languages import LanguagePair
 from udict.methods.base import Job, Maps
-from udict.methods.held_out import Directions
+from udict.methods.held_out import Result
 from udict.methods.validation import model_of
 from udict.retrieval import features
 from udict.retrieval.ranker import CANDIDATES, Ranker, softmax
@@ -58,6 +58,7 @@ def fit_ranker(
     maps: Maps,
     spelling: Mapping[LanguagePair, SpellingEvidence],
     answers: Directions,
+    result: Result,
     *,
     helpers: int = HELPERS,
 ) -> Ranker:
@@ -74,7 +75,7 @@ def fit_ranker(
             first, second = (job.spaces[lang].vectors.spellings for lang in link)
             alike = similarity(first, second, gold.first, gold.second) >= 0.5
             unlike = ~np.isin(queries, gold.first[alike])
-            examples[link] = _examples(table, is_listed(queries[:, None], found, gold.first, gold.second), unlike)
+            examples[link] = _examples(table, gold.lists(queries[:, None], found), unlike)
     shared = maximise(list(examples.values()), mean, spread)
     own = {link: maximise([part], shared, _OWN_SPREAD * spread).astype("f") for link, part in examples.items()}
     return replace(ranker, weights=shared.astype("f"), own_weights=own)

@@ -4,6 +4,7 @@ L(W) = mean over pairs (x, y) of -2 xW·y + mean of xW·y' over its 10 best y' +
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -22,6 +23,8 @@ _SMALLEST_RATE = 1e-4
 @dataclass(frozen=True)
 class Rcsls(Bilingual):
     """Joulin et al. 2018: a relaxed CSLS loss, by full-batch descent from Procrustes."""
+
+    is_slow: ClassVar[bool] = True
 
     normalise: Recipe = normalisation("unit")
     rate: float = setting(25.0, "the first learning rate; it halves whenever the loss rises")

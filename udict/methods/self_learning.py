@@ -8,7 +8,6 @@ from itertools import combinations
 import numpy as np
 
 from udict.datasets.pairs import NO_PAIRS, Pairs
-from udict.evaluation import is_listed
 from udict.languages import LanguagePair
 from udict.methods import spectral
 from udict.methods.base import Job, Maps, Method, between
@@ -37,7 +36,7 @@ class SelfLearner(Method):
     words: int = setting(30_000, "matches are sought among this many commonest words; 0 turns self-learning off")
     ridge: float = setting(0.5, "added to each language's scatter, in units of its mean eigenvalue")
     power: float = setting(0.75, "of the eigenvalues, which scales the shared directions")
-    width: int = setting(0, "of the shared space; 0 takes the narrowest language's")
+    width: int = setting(0, "of the shared space; 0 takes the second widest language's")
     spelling: bool = setting(True, "whether spelling counts as evidence")
 
 
@@ -68,7 +67,7 @@ class SelfLearning:
         for link in dict.fromkeys([*seeds, *matches]):
             given = seeds.get(link, NO_PAIRS)
             if len(pairs := Pairs.union([given, matches.get(link, NO_PAIRS)])):
-                is_seed = is_listed(pairs.first, pairs.second, given.first, given.second) & ~pairs.derived
+                is_seed = given.lists(pairs.first, pairs.second) & ~pairs.derived
                 result[link] = pairs, spectral.capped(pairs.weights() * np.where(is_seed, seed_weight, 1).astype("f"))
         return result
 
@@ -76,8 +75,21 @@ class SelfLearning:
         return spectral.solve(self.job, weighted, self.settings.ridge, self.settings.power, self.settings.width)
 
     def start(self, seeds: Mapping[LanguagePair, Pairs]) -> State:
-        # Few pairs need a firmer ridge than the thousands that later rounds have.
-        return State(spectral.solve(self.job, self.weighted(seeds, {}), 1, 0.5, self.settings.width), seeds)
+        # Few pairs need a firmer ridge and a flatter scale than the thousands that later rounds have.
+        ridge = 2 * self.settings.ridge
+        power = 2 * self.settings.power / 3
+        return State(spectral.solve(self.job, self.weighted(seeds, {}), ridge, power, self.settings.width), seeds)
+
+    def learn(self, seeds: Mapping[LanguagePair, Pairs], *, doubt: bool) -> State:
+        """The state after every stage."""
+        first = self.start(seeds)
+        return [first, *self.stages(first, seeds, doubt=doubt)][-1]
+
+    def spelling_of(self, state: State) -> Mapping[LanguagePair, SpellingEvidence]:
+        """What spelling says. A round works that out, so a state that has had none takes one for it."""
+        if state.rounds or not self.settings.spelling:
+            return state.spelling
+        return self.round(state, state.seeds, _SMALLEST_STAGE, doubt=False).spelling
 
     def stages(self, state: State, given: Mapping[LanguagePair, Pairs], *, doubt: bool = True) -> Iterator[State]:
         """The state after each stage. Common words come first: they are cheap, and their vectors are the best.
@@ -89,7 +101,7 @@ class SelfLearning:
             for _ in range(most_rounds):
                 before, state = state, self.round(state, given, words, doubt=doubt)
                 repeated = sum(
-                    is_listed(new.first, new.second, old.first, old.second).sum()
+                    old.lists(new.first, new.second).sum()
                     for link, old in before.matches.items()
                     for new in [state.matches[link]]
                 )
@@ -126,12 +138,12 @@ class SelfLearning:
         left, evidence = np.arange(x.shape[0])[:, None], None
         scores = 2 * scores - x_hubness[:, None] - _FREQUENCY_GAP * np.abs(frequency_gap(left, right))
         if len(implied):
-            scores += _IMPLIED * is_listed(left, right, implied.first, implied.second)
+            scores += _IMPLIED * implied.lists(left, right)
         if self.settings.spelling:
             spellings = first.vectors.spellings, second.vectors.spellings
             alike = similarity(*spellings, left, right)
             evidence = SpellingEvidence.fit(*spellings, known.first, known.second, alike)
-            own = is_listed(left, right, known.first, known.second)
+            own = known.lists(left, right)
             endings, beginnings = evidence.of_affixes(*spellings, left, right, own)
             scores += _LIKENESS * evidence.of_likeness(alike) + _ENDINGS * endings + _BEGINNINGS * beginnings
         return mutual_best(scores, right, words // 2), evidence

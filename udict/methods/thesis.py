@@ -32,9 +32,10 @@ class Thesis(Descent):
     def start(self, job: Job) -> Maps:
         if job.initial:
             return job.initial
-        rng, width, maps = job.random(), min(space.width for space in job.spaces.values()), {}
+        rng = job.random()
+        maps = {}
         for lang, space in job.spaces.items():
-            matrix = rng.standard_normal((space.width, width))
+            matrix = rng.standard_normal((space.width, job.shared_width))
             while (far := np.abs(matrix) > 2).any():  # a normal distribution, cut at two standard deviations
                 matrix[far] = rng.standard_normal(far.sum())
             maps[lang] = orthogonal(job.backend, matrix) if self.svd_mode else matrix

@@ -9,7 +9,8 @@ import numpy as np
 from udict.backend import Backend
 from udict.datasets.pairs import Pairs
 from udict.errors import UdictError
-from udict.methods.base import Job, Solution
+from udict.languages import LanguagePair
+from udict.methods.base import Job, Maps, Solution
 from udict.methods.linear import matrix_power, orthogonal
 from udict.methods.self_learning import SelfLearner, SelfLearning
 from udict.operations import Array, unit
@@ -21,7 +22,7 @@ _PROFILE_WORDS = (4000, 2000, 1000)  # one attempt with each, until one aligns
 # The share of candidates on offer, the share of the principal directions in use, and the rounds.
 _SCHEDULE = ((0.1, 1 / 3, 80), (0.2, 1 / 2, 30), (0.5, 1, 10), (1, 1, 5))
 _FEWEST_DIRECTIONS = 50
-_ALIGNED = 0.3
+LEAST_AGREEMENT = 0.3
 
 
 @dataclass(frozen=True)
@@ -37,16 +38,7 @@ class _WithoutDictionary(SelfLearner):
             start = {(hub, lang): self.first_pairs(job, hub, lang) for lang in others}
             state = replace(learning.start(start), seeds={}, matches=start)
             *_, state = state, *learning.stages(state, {}, doubt=False)
-        # Judged on fresh matches of common words: those of self-learning are drawn towards equal ranks.
-        common = {lang: space.project(state.maps[lang], _START_WORDS) for lang, space in job.spaces.items()}
-        signs = {lang: agreement(*_matches(job.backend, common[hub], common[lang])) for lang in others}
-        unaligned = [lang for lang, sign in signs.items() if sign < _ALIGNED]
-        for lang in unaligned:
-            job.reporter.warn(
-                f"The alignment of {lang} with {hub} has failed: the frequencies of matched words agree by only "
-                f"{signs[lang]:.2f}, where {_ALIGNED} or more is expected; a dictionary of 100 pairs is often enough"
-            )
-        return Solution(state.maps, {"rounds": state.rounds, "agreement": signs, "unaligned": unaligned})
+        return Solution(state.maps, {"rounds": state.rounds})
 
 
 @dataclass(frozen=True)
@@ -84,7 +76,7 @@ class Unsupervised(_WithoutDictionary):
                     left, right = _matches(backend, u @ backend.to_device(rotation.astype("f")), v, offered, rng)
             attempts.append((agreement(left, right), Pairs.of(left, right)))
             job.reporter.say(f"{first},{second}: attempt {len(attempts)}, agreement {attempts[-1][0]:.2f}")
-            if attempts[-1][0] > 1.5 * _ALIGNED:
+            if attempts[-1][0] > 1.5 * LEAST_AGREEMENT:
                 break
         return max(attempts, key=lambda attempt: attempt[0])[1]
 
@@ -95,6 +87,12 @@ def profiles(backend: Backend, rows: Array) -> Array:
     whitener = matrix_power(backend, backend.to_host(rows.T @ rows).astype(float), -0.5).astype("f")
     ordered = unit(xp, xp.sort(rows @ backend.to_device(whitener) @ rows.T, axis=1, stable=False))
     return unit(xp, ordered - xp.mean(ordered, axis=0))
+
+
+def frequency_agreement(job: Job, maps: Maps, link: LanguagePair) -> float:
+    """`agreement` of fresh matches of common words; those of self-learning are drawn towards equal ranks."""
+    x, y = (job.spaces[lang].project(maps[lang], _START_WORDS) for lang in link)
+    return agreement(*_matches(job.backend, x, y))
 
 
 def agreement(left: Rows, right: Rows) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 
 from udict.backend import Backend
 from udict.datasets.pairs import Pairs
+from udict.datasets.seen import Seen
 from udict.errors import UdictError
 from udict.evaluation import DEFAULT_KS, gold_ranks
 from udict.languages import LanguagePair
@@ -20,7 +21,7 @@ def model_of(job: Job, maps: Maps) -> Model:
         {lang: np.ascontiguousarray(matrix, np.float32) for lang, matrix in maps.items()},
         {lang: job.spaces[lang].normaliser for lang in maps},
         {lang: job.spaces[lang].vectors for lang in maps},
-        training_pairs={link: np.stack([rows.first, rows.second], axis=1) for link, rows in job.pairs.items()},
+        training_pairs=dict(Seen.of(job.pairs).pairs),
         backend_choice=job.backend,
     )
 
@@ -35,10 +36,10 @@ def validate(model: Model, pairs: Mapping[LanguagePair, Pairs], rule: str, epoch
     metrics = []
     for (a, b), held in pairs.items():
         metrics.append((epoch, "validation cosine", f"{a}-{b}", mean_cosine(model, (a, b), held)))
-        for source, target, left, right in ((a, b, held.first, held.second), (b, a, held.second, held.first)):
-            queries = np.unique(left)
+        for source, target, gold in ((a, b, held), (b, a, held.reversed())):
+            queries = np.unique(gold.first)
             _, found = model.direction(source, target).search(queries, max(DEFAULT_KS), rule, scored=False)
-            ranks = gold_ranks(queries, found, left, right)
+            ranks = gold_ranks(queries, found, gold)
             metrics += [
                 (epoch, f"validation P@{k}", f"{source}-{target}", float(np.mean(ranks <= k))) for k in DEFAULT_KS
             ]

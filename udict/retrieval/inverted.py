@@ -65,7 +65,7 @@ def inverted_softmax(direction: "Direction", rows: Rows, k: int) -> tuple[Floats
 def fit_beta(direction: "Direction") -> float:
     """The inverse temperature under which the training pairs are likeliest, each among the others."""
     model, backend = direction.model, direction.backend
-    pairs = model.trained_pairs(direction.source, direction.target)
+    pairs = model.seen.between(direction.source, direction.target)
     if not len(pairs):  # no dictionary joined these two, so the nearest neighbours of common words stand in
         rows = np.arange(min(_FITTING_PAIRS, len(model.vectors[direction.source])))
         pairs = np.stack([rows, direction.search(rows, 1, "nn")[1][:, 0]], axis=1)
