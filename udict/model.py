@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from udict.alignment import Verdict
 from udict.backend import Backend, get_backend
 from udict.cache import ArrayCache
+from udict.datasets.seen import Seen
 from udict.errors import UdictError, excerpt, unknown
 from udict.languages import LanguagePair, language
 from udict.operations import Array, unit
@@ -47,6 +49,14 @@ class Model:
     @property
     def languages(self) -> list[str]:
         return list(self.maps)
+
+    @property
+    def seen(self) -> Seen:
+        return Seen(self.training_pairs)
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.from_record(self.provenance)
 
     @cached_property
     def backend(self) -> Backend:
@@ -181,12 +191,6 @@ class Model:
         source, target = self.language(source), self.language(target)
         self._memory = {(source, target): self._memory.get((source, target), {})}  # of the last direction alone
         return Direction(self, source, target, self._memory[source, target])
-
-    def trained_pairs(self, source: str, target: str) -> Rows:
-        """The (source row, target row) pairs that training was given."""
-        if (target, source) in self.training_pairs:
-            return self.training_pairs[target, source][:, ::-1]
-        return self.training_pairs.get((source, target), np.empty((0, 2), np.int64))
 
     def shared_vectors(self, lang: str, count: int | None = None) -> Array:
         """A language's whole vocabulary, or its `count` commonest words, in the shared space and on the device."""

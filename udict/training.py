@@ -2,10 +2,10 @@
 
 import json
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import Any
 
 import numpy as np
@@ -18,11 +18,12 @@ from udict.datasets.seen import Directions, Seen, unrevealed
 from udict.errors import UdictError
 from udict.files import checksum
 from udict.languages import LanguagePair
-from udict.methods import Job, Maps, Method, Solution, checking, validation
-from udict.methods.base import Checkpoint, Metric, between
+from udict.methods import Job, Maps, Method, Solution, checking, held_out, validation
+from udict.methods.base import Checkpoint, Metric
 from udict.methods.code import code_checksum
 from udict.model import Model
 from udict.reporting import QUIET, Reporter
+from udict.retrieval.ranker import Ranker
 from udict.space import Normaliser, Space
 from udict.vectors import Vectors
 
@@ -163,9 +164,7 @@ class Plan:
         solution = self.method.fit(job)
         model = self._model(job, solution.maps)
         model.provenance |= solution.report | self._judgement(job, solution) | timing()
-        model.ranker = solution.ranker
-        if self.base and self.base.ranker:
-            model.ranker = self.base.ranker.joined(solution.ranker, self.base.languages)
+        model.ranker = self._ranker(solution, model.provenance["validation"])
         _tell_of_narrowing(job, model)
         return model, solution.metrics
 
@@ -181,6 +180,15 @@ class Plan:
             model.provenance["fixed"] = self.base.provenance["fixed"]
         return model
 
+    def _ranker(self, solution: Solution, scores: Mapping[str, Any]) -> Ranker | None:
+        ranker = solution.ranker
+        if self.base and self.base.ranker:
+            ranker = self.base.ranker.joined(ranker, self.base.languages)
+            scores = {**self.base.provenance.get("validation", {}), **scores}
+        directions = {f"{a}-{b}": (a, b) for a, b in permutations(self.vectors, 2)}
+        accuracy = {directions[name]: score["p1"] for name, score in scores.items()}
+        return ranker and ranker.borrowing(list(self.vectors), accuracy)
+
     def _judgement(self, job: Job, solution: Solution) -> dict[str, Any]:
         """The verdict and the scores behind it, for the run's record."""
         earlier = self.base.verdict if self.base else Verdict()
@@ -191,9 +199,13 @@ class Plan:
         for lang in verdict.unchecked:
             job.reporter.warn(f"{lang} has too few pairs to check whether it has aligned; test it with `udict eval`")
         scores = {
-            f"{a}-{b}": {"words": len(found), "p1": float(np.mean(found == 1)), "p10": float(np.mean(found <= 10))}
+            f"{a}-{b}": {
+                "words": len(found),
+                "p1": float(np.mean(found == 1)),
+                "p10": float(np.mean(found <= 10)),
+                "two_hops": not self.validation and held_out.is_judged_by_two_hops(job, (a, b)),
+            }
             for (a, b), found in ranks.items()
-            if not between(self.pairs, a, b).derived.all()  # two-hop pairs are guesses, so they give no score
         }
         return {"validation": scores} | verdict.as_record()
 

@@ -59,7 +59,9 @@ class _Trials:
 
     def run(self, fit: Callable[[Job], Maps]) -> "_Trials":
         for number in range(held_out.FOLDS):
-            training, answers = held_out.fold(self.job, number, [link for link in self.links if self._is_open(link)])
+            if not (links := [link for link in self.links if self._is_open(link)]):
+                break
+            training, answers = held_out.fold(self.job, number, links)
             if answers:
                 trial = replace(
                     self.job, pairs=training, validation={}, reporter=SILENT, resume=None, on_checkpoint=lambda _: None

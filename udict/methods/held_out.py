@@ -9,7 +9,7 @@ from udict.datasets.pairs import NO_PAIRS, Pairs
 from udict.datasets.seen import Directions, Seen, Words, unrevealed, without, words_to_hide
 from udict.evaluation import gold_ranks
 from udict.languages import LanguagePair
-from udict.methods.base import Job, Maps
+from udict.methods.base import Job, Maps, between
 from udict.operations import unit
 from udict.vectors import Rows
 
@@ -25,45 +25,39 @@ _HUBNESS_SAMPLE = 3000
 def hold_out(job: Job) -> tuple[Directions, Directions]:
     """The pairs to train on, and for each direction the answers to its held-out words.
 
-    Two-hop pairs are never answers. A data set's own validation split serves as it is.
+    A data set's own validation split serves as it is.
     """
     if job.validation:
         return dict(job.pairs), given_answers(job)
     rng = job.random(2)
+    gold = _gold(job)
     held = {}
     for lang in job.spaces:
-        words = _attested_words(job, lang)
+        words = _words_of(gold, lang)
         # The rarer a word, the likelier: those that users look up are rarer than a dictionary's first.
         chances = min(SHARE, MOST_WORDS / max(len(words), 1)) * np.linspace(0.4, 1.6, len(words))
         held[lang] = words[rng.random(len(words)) < chances]
     held = _sparing(job, held, FEWEST_PAIRS)
     answers = {}
-    for (a, b), pairs in job.pairs.items():
-        direct = pairs[~pairs.derived]
-        answers[a, b] = direct[np.isin(direct.first, held[a])]
-        answers[b, a] = direct[np.isin(direct.second, held[b])].reversed()
+    for (a, b), pairs in gold.items():
+        answers[a, b] = pairs[np.isin(pairs.first, held[a])]
+        answers[b, a] = pairs[np.isin(pairs.second, held[b])].reversed()
     return _apart(job, answers)
 
 
 def fold(job: Job, number: int, links: Sequence[LanguagePair]) -> tuple[Directions, Directions]:
-    """As `hold_out`, for one of `FOLDS` parts of the first words of the `links`, however few their pairs are.
-
-    Two-hop pairs serve as answers where a language pair has little else.
-    """
+    """As `hold_out`, for one of `FOLDS` parts of the first words of the `links`, however few their pairs are."""
     rng = job.random(3)
+    gold = _gold(job)
     held = {}
     for lang in job.spaces:
-        words = np.unique(np.concatenate([NO_PAIRS.first, *(job.pairs[a, b].first for a, b in links if a == lang)]))
+        words = np.unique(np.concatenate([NO_PAIRS.first, *(gold[a, b].first for a, b in links if a == lang)]))
         lots = rng.permutation(min(len(job.spaces[lang]), VOCABULARY)) % FOLDS
         held[lang] = np.intersect1d(words, np.flatnonzero(lots == number))
     held = _sparing(job, held, FOLDS)
-    answers = {}
-    for link in links:
-        pairs = job.pairs[link]
-        pairs = pairs[~pairs.derived] if np.sum(~pairs.derived) >= FEWEST_PAIRS else pairs
-        answers[link] = _thinned(pairs[np.isin(pairs.first, held[link[0]])])
+    answers = {(a, b): _thinned(gold[a, b][np.isin(gold[a, b].first, held[a])]) for a, b in links}
     training, answers = _apart(job, answers)
-    if not all(map(len, training.values())):
+    if not answers or not all(map(len, training.values())):
         return training, {}
     return training, _both_ways(answers)
 
@@ -77,12 +71,23 @@ def sample_of_training(job: Job) -> Directions:
     return _both_ways({link: _thinned(pairs[pairs.first < VOCABULARY]) for link, pairs in job.pairs.items()})
 
 
-def _attested_words(job: Job, lang: str) -> Rows:
-    columns = [NO_PAIRS.first]
-    for link, pairs in job.pairs.items():
-        if lang in link:
-            columns.append((pairs.first if lang == link[0] else pairs.second)[~pairs.derived])
-    words = np.unique(np.concatenate(columns))
+def is_judged_by_two_hops(job: Job, link: LanguagePair) -> bool:
+    """Two-hop pairs are guesses. They are answers only for a language that has no dictionary to be judged by."""
+    judged = {lang for own, pairs in job.pairs.items() if np.sum(~pairs.derived) >= FEWEST_PAIRS for lang in own}
+    return not judged.issuperset(link) and bool(between(job.pairs, *link).derived.any())
+
+
+def _gold(job: Job) -> Directions:
+    """The pairs that may serve as answers."""
+    return {
+        link: pairs if not pairs.derived.any() or is_judged_by_two_hops(job, link) else pairs[~pairs.derived]
+        for link, pairs in job.pairs.items()
+    }
+
+
+def _words_of(pairs: Directions, lang: str) -> Rows:
+    columns = [rows.first if lang == link[0] else rows.second for link, rows in pairs.items() if lang in link]
+    words = np.unique(np.concatenate([NO_PAIRS.first, *columns]))
     return words[words < VOCABULARY]
 
 

@@ -81,7 +81,7 @@ class _Training:
         ranker = None
         if settings.ranker:
             spelling = self.learning.spelling_of(state)
-            ranker = fit_ranker(job, maps, spelling, self.answers, result, helpers=settings.helpers)
+            ranker = fit_ranker(job, maps, spelling, self.answers, helpers=settings.helpers)
         pairs = self.believed(job.pairs, state)
         report = {
             "contradicted": {f"{a},{b}": len(job.pairs[a, b]) - len(kept) for (a, b), kept in pairs.items()},

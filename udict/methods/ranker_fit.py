@@ -9,7 +9,6 @@ import numpy as np
 from udict.datasets.seen import Directions
 from udict.languages import LanguagePair
 from udict.methods.base import Job, Maps
-from udict.methods.held_out import Result
 from udict.methods.validation import model_of
 from udict.retrieval import features
 from udict.retrieval.ranker import CANDIDATES, Ranker, softmax
@@ -19,6 +18,7 @@ from udict.vectors import Floats
 VOCABULARY = 60_000
 HELPERS = 2
 _UNLIKE_WEIGHT = 2.5  # of words whose translations are spelt otherwise, so that cognates gain little at their cost
+_ALL_DIRECTIONS_UP_TO = 12
 _MOST_QUERIES = 1000  # per direction
 _ABSENT_SHARE = 0.1  # the weight of each query once more, with its answers taken out of the vocabulary
 # Each weight's mean and spread before any data. They carry a run that has few held-out words, and were set from
@@ -58,7 +58,6 @@ def fit_ranker(
     maps: Maps,
     spelling: Mapping[LanguagePair, SpellingEvidence],
     answers: Directions,
-    result: Result,
     *,
     helpers: int = HELPERS,
 ) -> Ranker:
@@ -67,7 +66,8 @@ def fit_ranker(
     model = model_of(job, maps)
     model.vectors = {lang: space.vectors.head(VOCABULARY) for lang, space in job.spaces.items()}
     examples = {}
-    for link, gold in answers.items():
+    for link in _measured(answers):
+        gold = answers[link]
         queries = np.unique(gold.first)
         queries = queries[queries < VOCABULARY][:: -(-len(queries) // _MOST_QUERIES)]
         if len(queries):
@@ -79,6 +79,15 @@ def fit_ranker(
     shared = maximise(list(examples.values()), mean, spread)
     own = {link: maximise([part], shared, _OWN_SPREAD * spread).astype("f") for link, part in examples.items()}
     return replace(ranker, weights=shared.astype("f"), own_weights=own)
+
+
+def _measured(answers: Directions) -> list[LanguagePair]:
+    """The directions to fit. Of many, it is the largest out of each language and into it, which the rest borrow."""
+    if len(answers) <= _ALL_DIRECTIONS_UP_TO:
+        return list(answers)
+    by_size = sorted(answers, key=lambda link: len(answers[link]))
+    largest = {(side, link[side]): link for link in by_size for side in (0, 1)}
+    return [link for link in answers if link in largest.values()]
 
 
 def _helpers(job: Job, link: LanguagePair) -> list[str]:

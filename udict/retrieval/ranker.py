@@ -1,7 +1,7 @@
 """The ranker: a softmax over the best CSLS candidates and "none of these", whose scores are probabilities."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +45,21 @@ class Ranker:
             {**newer.spelling, **self.spelling},
             {**newer.helpers, **helpers},
         )
+
+    def borrowing(self, languages: list[str], accuracy: Mapping[LanguagePair, float]) -> "Ranker":
+        """The same, where a direction that has no weights of its own takes those of its weaker language.
+
+        Without a dictionary, nothing says how sure it may be. It is hardly better than the best measured direction out
+        of its source, or the best into its target, so it is as cautious as the less accurate of these two.
+        """
+        measured = sorted((link for link in accuracy if link in self.own_weights), key=accuracy.__getitem__)
+        best_out = {link[0]: link for link in measured}
+        best_in = {link[1]: link for link in measured}
+        borrowed = {}
+        for source, target in permutations(languages, 2):
+            if legs := [leg for leg in (best_out.get(source), best_in.get(target)) if leg]:
+                borrowed[source, target] = self.own_weights[min(legs, key=accuracy.__getitem__)]
+        return replace(self, own_weights={**borrowed, **self.own_weights})
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays: dict[str, np.ndarray] = {"ranker": self.weights} | {
