@@ -42,6 +42,8 @@ _PRIOR = {
     "none: rarity": (0.4, 0.15),
 }
 _OWN_SPREAD = 0.3  # of one direction around all, as a share of the above
+_SCALE_SPREAD = 0.3
+_LEAST_SCALE = 0.05
 _NEWTON_STEPS = 15
 
 
@@ -78,7 +80,17 @@ def fit_ranker(
             examples[link] = _examples(table, gold.lists(queries[:, None], found), unlike)
     shared = maximise(list(examples.values()), mean, spread)
     own = {link: maximise([part], shared, _OWN_SPREAD * spread).astype("f") for link, part in examples.items()}
-    return replace(ranker, weights=shared.astype("f"), own_weights=own)
+    tempered = {link: _tempered(part, shared, _OWN_SPREAD * spread) for link, part in examples.items()}
+    return replace(ranker, weights=shared.astype("f"), own_weights=own, tempered=tempered)
+
+
+def _tempered(part: Examples, shared: Floats, spread: Floats) -> Floats:
+    """The weights that fit `part` best and keep the order of `shared`: only its scale and "none of these" are free."""
+    count = len(features.OF_CANDIDATES)
+    merits = part.table[..., :count] @ shared[:count, None].astype("f")
+    reduced = replace(part, table=np.concatenate([merits, part.table[..., count:]], axis=-1))
+    scale, *of_none = maximise([reduced], np.append(1, shared[count:]), np.append(_SCALE_SPREAD, spread[count:]))
+    return np.append(max(scale, _LEAST_SCALE) * shared[:count], of_none).astype("f")
 
 
 def _measured(answers: Directions) -> list[LanguagePair]:

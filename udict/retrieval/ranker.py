@@ -1,7 +1,7 @@
 """The ranker: a softmax over the best CSLS candidates and "none of these", whose scores are probabilities."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +25,8 @@ class Ranker:
     own_weights: Mapping[LanguagePair, Floats]  # for the directions that had held-out words of their own
     spelling: Mapping[LanguagePair, "SpellingEvidence"]
     helpers: Mapping[LanguagePair, list[str]]  # by direction: the third languages that are asked
+    # For the same directions as `own_weights`: ones that rank as `weights` does, but are only as sure as is true there.
+    tempered: Mapping[LanguagePair, Floats] = field(default_factory=dict)
 
     def among(self, languages: set[str]) -> "Ranker":
         def kept(part: Mapping[LanguagePair, Any]) -> dict[LanguagePair, Any]:
@@ -44,27 +46,29 @@ class Ranker:
             {**newer.own_weights, **weights},
             {**newer.spelling, **self.spelling},
             {**newer.helpers, **helpers},
+            {**newer.tempered, **self.tempered},
         )
 
     def borrowing(self, languages: list[str], accuracy: Mapping[LanguagePair, float]) -> "Ranker":
-        """The same, where a direction that has no weights of its own takes those of its weaker language.
+        """The same, where a direction that has no weights of its own takes the tempered ones of a weaker neighbour.
 
         Without a dictionary, nothing says how sure it may be. It is hardly better than the best measured direction out
         of its source, or the best into its target, so it is as cautious as the less accurate of these two.
         """
-        measured = sorted((link for link in accuracy if link in self.own_weights), key=accuracy.__getitem__)
+        measured = sorted((link for link in accuracy if link in self.tempered), key=accuracy.__getitem__)
         best_out = {link[0]: link for link in measured}
         best_in = {link[1]: link for link in measured}
         borrowed = {}
         for source, target in permutations(languages, 2):
             if legs := [leg for leg in (best_out.get(source), best_in.get(target)) if leg]:
-                borrowed[source, target] = self.own_weights[min(legs, key=accuracy.__getitem__)]
+                borrowed[source, target] = self.tempered[min(legs, key=accuracy.__getitem__)]
         return replace(self, own_weights={**borrowed, **self.own_weights})
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays: dict[str, np.ndarray] = {"ranker": self.weights} | {
             f"ranker weights {a} {b}": own for (a, b), own in self.own_weights.items()
         }
+        arrays |= {f"ranker tempered {a} {b}": weights for (a, b), weights in self.tempered.items()}
         for (a, b), evidence in self.spelling.items():
             arrays |= {f"ranker likeness {a} {b}": evidence.likeness, f"ranker affixes {a} {b}": evidence.counts}
         return arrays | {f"ranker helpers {a} {b}": np.array(codes, str) for (a, b), codes in self.helpers.items()}
@@ -81,9 +85,8 @@ class Ranker:
 
         affixes = group("affixes")
         spelling = {link: SpellingEvidence(likeness, affixes[link]) for link, likeness in group("likeness").items()}
-        return cls(
-            arrays["ranker"], group("weights"), spelling, {link: c.tolist() for link, c in group("helpers").items()}
-        )
+        helpers = {link: codes.tolist() for link, codes in group("helpers").items()}
+        return cls(arrays["ranker"], group("weights"), spelling, helpers, group("tempered"))
 
 
 def softmax(logits: Floats) -> Floats:
