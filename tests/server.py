@@ -12,7 +12,9 @@ class Server(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files = {}
         self.redirects = {}
-        self.faults = []  # one for each coming request: a status, or ("drop", bytes to send first)
+        self.faults = []  # one for each coming request: a status, ("drop", bytes to send first), "hang up" or None
+        self.tells_lengths = True
+        self.tells_versions = True
         self.honours_ranges = True
         self.requests = []  # (path, first byte asked for)
 
@@ -31,6 +33,8 @@ class Handler(BaseHTTPRequestHandler):
         start = int(self.headers.get("Range", "bytes=0-")[6:-1])
         server.requests.append((path, start))
         fault = server.faults.pop(0) if server.faults else None
+        if fault == "hang up":
+            return None
         if isinstance(fault, int):
             return self.answer(fault, {"Retry-After": 0})
         if path in server.redirects:
@@ -41,7 +45,11 @@ class Handler(BaseHTTPRequestHandler):
         start *= server.honours_ranges
         if start and start >= len(content):
             return self.answer(416, {"Content-Range": f"bytes */{len(content)}"})
-        headers = {"Content-Length": len(content) - start, "ETag": zlib.crc32(content)}
+        headers = {}
+        if server.tells_versions:
+            headers["ETag"] = zlib.crc32(content)
+        if server.tells_lengths or start:
+            headers["Content-Length"] = len(content) - start
         if start:
             headers["Content-Range"] = f"bytes {start}-{len(content) - 1}/{len(content)}"
         return self.answer(206 if start else 200, headers, content[start:][: fault[1] if fault else None])

@@ -2,9 +2,11 @@
 
 import os
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from udict.errors import UdictError, unknown
-from udict.languages import two_letter_code
+from udict.facts import table
+from udict.languages import uid
 
 
 @dataclass(frozen=True)
@@ -46,22 +48,55 @@ def dinu(split: str) -> Address:
     return Address(url, "under 100 kB", elsewhere)
 
 
+_FASTTEXT_URL = "https://dl.fbaipublicfiles.com/fasttext"
 _FASTTEXT_PATHS = {"wiki": "vectors-wiki/wiki.{}.vec", "cc": "vectors-crawl/cc.{}.300.vec.gz"}
-# Wikipedia's two-letter codes are ISO's. Of its longer ones, these are known to be; `als`, for one, is not.
-_SAME_ON_WIKIPEDIA = frozenset({"arz", "ast", "azb", "ceb", "ckb", "hsb", "ilo", "min", "nds", "pnb", "scn", "war"})
+_FASTTEXT_BYTES_PER_WORD = {"wiki": 2_600, "cc": 700}
+_FASTTEXT_LICENCE = "CC BY-SA 3.0 (fastText, https://fasttext.cc)"
+_FASTTEXT_ELSEWHERE = "fastText lists its vectors at https://fasttext.cc; give `udict ingest vectors` a file or a URL"
 
 
-def fasttext(language: str, source: str, limit: int | None) -> Address:
-    if source not in _FASTTEXT_PATHS:
+@dataclass(frozen=True)
+class _FasttextEntry:
+    code: str  # Wikipedia's, which is not always ISO's
+    sources: list[str]  # the better first
+
+
+def fasttext(language: str, source: str | None, limit: int | None) -> Address:
+    """fastText's vectors of a language, from `source` or else from the better of those that exist."""
+    source = fasttext_source(language, source)
+    path = _FASTTEXT_PATHS[source].format(_fasttext_entry(language).code)
+    size = "up to several GB"
+    if limit:
+        size = f"up to {limit * _FASTTEXT_BYTES_PER_WORD[source] / 1e6:,.0f} MB for {limit:,} words"
+    return Address(f"{_fasttext_mirror()}/{path}", size, _FASTTEXT_ELSEWHERE)
+
+
+def fasttext_source(language: str, source: str | None) -> str:
+    """`wiki` or `cc`: the one asked for, which must exist for the language, or else the better."""
+    if source is not None and source not in _FASTTEXT_PATHS:
         raise unknown("source of vectors", source, _FASTTEXT_PATHS)
-    elsewhere = "fastText lists its vectors at https://fasttext.cc; give `udict ingest vectors` a file or a URL"
-    code = language if language in _SAME_ON_WIKIPEDIA else two_letter_code(language)
-    if code is None:
-        raise UdictError(f"It is not certain which of fastText's files holds {language}: {elsewhere}.")
-    base = os.environ.get("UDICT_FASTTEXT_URL", "https://dl.fbaipublicfiles.com/fasttext").rstrip("/")
-    bytes_per_word = 2_600 if source == "wiki" else 700
-    size = f"up to {limit * bytes_per_word / 1e6:,.0f} MB for {limit:,} words" if limit else "up to several GB"
-    return Address(f"{base}/{_FASTTEXT_PATHS[source].format(code)}", size, elsewhere)
+    sources = _fasttext_entry(language).sources
+    if source is not None and source not in sources:
+        raise UdictError(f"fastText has no {source} vectors of {language}; use --source {sources[0]}.")
+    return source or sources[0]
+
+
+def vector_licence(origin: str) -> str | None:
+    """The licence of the vectors at a URL, where udict knows it."""
+    bases = (_FASTTEXT_URL, without_secrets(_fasttext_mirror()))
+    folders = tuple(f"{base}/{path.partition('/')[0]}/" for base in bases for path in _FASTTEXT_PATHS.values())
+    return _FASTTEXT_LICENCE if origin.startswith(folders) else None
+
+
+def _fasttext_mirror() -> str:
+    return (os.environ.get("UDICT_FASTTEXT_URL") or _FASTTEXT_URL).rstrip("/")
+
+
+def _fasttext_entry(language: str) -> _FasttextEntry:
+    for code, entry in table("fasttext.toml").items():
+        if uid(language) in entry["varieties"]:
+            return _FasttextEntry(code, entry["sources"])
+    raise UdictError(f"None of fastText's files is known to hold {language}: {_FASTTEXT_ELSEWHERE}.")
 
 
 def is_url(location: object) -> bool:
@@ -69,6 +104,12 @@ def is_url(location: object) -> bool:
 
 
 def without_secrets(url: str) -> str:
-    """The URL as it may be shown or stored: no user or password, and no query, where tokens live."""
-    scheme, _, rest = url.partition("://")
-    return f"{scheme}://{rest.rpartition('@')[2].partition('#')[0].partition('?')[0]}"
+    """The URL as it may be shown or stored: no user or password, and no query or parameters, where tokens live."""
+    try:
+        parts = urlsplit(url)
+        parts.port  # noqa: B018 - raises if a bare / ? or # in a password made its beginning look like the port
+    except ValueError:
+        return f"{url.partition('://')[0]}://(a malformed address)"
+    host = parts.netloc.rpartition("@")[2]
+    path = parts.path.partition(";")[0]
+    return f"{parts.scheme}://{host}{path}"

@@ -1,151 +1,226 @@
-"""Cached downloads that resume, and that go only as far as they are read."""
+"""Cached downloads that resume, and that go only as far as they are read.
+
+A copy counts as cached once its reader has accepted it. A reader's refusal may be the copy's fault or the user's, so
+such a copy is neither trusted nor deleted: its next use compares it with the server's file, which costs little.
+"""
 
 import io
 import re
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import unquote
-
-import requests
-from urllib3.exceptions import HTTPError
 
 from udict.addresses import Address, without_secrets
 from udict.errors import UdictError
 from udict.files import checksum, file_checksum
 from udict.locks import exclusive
-from udict.readers.streams import WEB_PAGE
 from udict.reporting import Reporter
+from udict.transfer import BLOCK_BYTES, Answer, Interrupted, TransferError, Unreachable, Version, error_page, request
 
-ATTEMPTS = 6  # in a row, none of which got further than the one before
-FIRST_PAUSE_SECONDS = 0.25
+# Tries in a row that get no further. Their pauses add up to five minutes, because the Web Archive throttles a client
+# by refusing its connections for minutes.
+ATTEMPTS = 11
+FIRST_PAUSE_SECONDS = 1.0
+_ATTEMPTS_IF_UNREACHABLE = 3
 _LONGEST_PAUSE_SECONDS = 60
-_TIMEOUT_SECONDS = 30
-_BLOCK = 2**18
+_LONGEST_REQUESTED_PAUSE_SECONDS = 300
+_SAMPLE_BYTES = 2**18  # at each end of a copy, to compare with the server's file
 
 
-class _Transient(Exception):
-    def __init__(self, cause: str, pause: float = 0) -> None:
-        super().__init__(cause)
-        self.pause = pause
+class _Spoilt(TransferError):
+    """The bytes that were fetched so far are of no use."""
 
 
 class Download:
     """One address and its place in the cache."""
 
     def __init__(self, address: Address, cache: Path, reporter: Reporter, *, offline: bool) -> None:
-        self._address, self._reporter, self._offline = address, reporter, offline
+        self._address = address
+        self._reporter = reporter
+        self._offline = offline
         self._url, _, self._sha256 = address.url.partition("#sha256=")
         self.shown = without_secrets(self._url)
         name = re.sub(r"[^\w.-]", "_", unquote(self.shown.rpartition("/")[2])).lstrip(".")[-100:]
         self._folder = cache / checksum([address.url.encode()])[:16]
         self.path = self._folder / (name or "download")
         self._part = self._folder / ".part"
-        self._version = self._folder / ".version"  # the server's ETag or date for the bytes in the part
+        self._version = self._folder / ".version"  # of the server's file that the copy is of
+        self._accepted = self._folder / ".accepted"  # exists while the copy counts as cached
+        self._was_checked = False
+        self._in_doubt = False  # the copy is in use, though the server could not be asked about it
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """The block in which a reader takes `whole` or `open`. The copy counts as cached if the block ends well."""
+        try:
+            yield
+        except Exception:
+            self._accepted.unlink(missing_ok=True)
+            raise
+        if not self._in_doubt:
+            self._accepted.touch()
 
     def whole(self) -> Path:
         """The complete file."""
-        if not self.path.exists():
+        if not (self.path.exists() and self._is_trusted()):
             with self.open() as stream:
-                while stream.read(_BLOCK):
+                while not self.path.exists() and stream.read(BLOCK_BYTES):
                     pass
         return self.path
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
+    def open(self) -> Iterator[io.BufferedReader]:
         """A stream of the file: from the cache as far as that goes, then from the server."""
-        self._folder.mkdir(parents=True, exist_ok=True)
-        with exclusive(self._folder / ".lock", self._reporter, f"downloading {self.shown}"), ExitStack() as stack:
-            blocks = self._blocks(stack)
-            yield io.BufferedReader(_Joined(blocks), _BLOCK)
-            if self._sha256:  # a checksum can only be checked on the whole
-                for _ in blocks:
-                    pass
+        with exclusive(self._folder / ".lock", self._reporter, f"downloading {self.shown}"):
+            if not self._is_trusted():
+                self._check_copy()
+            with closing(self._blocks()) as blocks:
+                yield io.BufferedReader(_Joined(blocks), BLOCK_BYTES)
+                if self._sha256 and not self.path.exists():  # a checksum can only be checked on the whole
+                    for _ in blocks:
+                        pass
+
+    @property
+    def _copy(self) -> Path:
+        return self.path if self.path.exists() else self._part
+
+    def _is_trusted(self) -> bool:
+        passed_its_checksum = bool(self._sha256) and self.path.exists()
+        return self._was_checked or passed_its_checksum or self._accepted.exists()
+
+    def _check_copy(self) -> None:
+        """Discard a copy that differs from the server's file."""
+        self._was_checked = True
+        if not self._copy.exists():
+            return
+        with self._copy.open("rb") as copy:
+            beginning = copy.read(BLOCK_BYTES)
+        if not beginning or error_page(beginning, self._url):
+            self._forget()
+            return
+        if self._offline:
+            self._in_doubt = True
+            return
+        try:
+            if self._copy_differs():
+                self._reporter.say(f"The earlier download of {self.shown} differs from the server's file")
+                self._forget()
+        except TransferError as error:
+            self._reporter.say(f"The earlier download of {self.shown} is used unchecked: {error}")
+            self._in_doubt = True
+
+    def _copy_differs(self) -> bool:
+        size = self._copy.stat().st_size
+        is_whole = self.path.exists()
+        known = self._known_version()
+        expected = Version(known.tag, size) if is_whole else known
+        for start in sorted({0, max(size - _SAMPLE_BYTES, 0)}):
+            with request(self._url, start) as answer, self._copy.open("rb") as copy:
+                if answer.version.contradicts(expected):
+                    return True
+                if answer.start != start:
+                    # The end is out of reach, so only a stated size can show that a whole copy is not cut short.
+                    return is_whole and answer.version.size is None
+                copy.seek(start)
+                sample = copy.read(_SAMPLE_BYTES)
+                ends_the_file = is_whole and copy.tell() == size
+                if answer.read(len(sample) + ends_the_file) != sample:
+                    return True
+        return False
+
+    def _known_version(self) -> Version:
+        return Version.parse(self._version.read_text("utf-8")) if self._version.exists() else Version()
 
     def _forget(self) -> None:
-        for path in (self.path, self._part, self._version):
+        """Delete the copy. It must be closed, since Windows does not delete an open file."""
+        for path in (self._accepted, self.path, self._part, self._version):
             path.unlink(missing_ok=True)
 
-    def _blocks(self, stack: ExitStack) -> Iterator[bytes]:
-        complete = self.path.exists()
-        cached: IO[bytes] = self.path.open("rb") if complete else self._part.open("a+b")
-        stack.enter_context(cached)
-        cached.seek(0)
-        yield from iter(lambda: cached.read(_BLOCK), b"")
-        if complete:
+    def _blocks(self) -> Generator[bytes, None, None]:
+        if self._copy.exists():
+            with self._copy.open("rb") as copy:
+                yield from iter(lambda: copy.read(BLOCK_BYTES), b"")
+        if self.path.exists():
             return
         if self._offline:
             raise UdictError(f"{self.shown} is not in the cache and --offline is on; give a local file, or go online.")
-        size = f" ({self._address.size})" if self._address.size else ""
-        self._reporter.say(f"{'Resuming' if cached.tell() else 'Downloading'} {self.shown}{size}")
-        advance = None
-        for block, total in self._fetch_with_retries(cached):
-            if advance is None:
-                advance = stack.enter_context(self._reporter.task(f"Downloading {self.path.name}", total))
-                advance(cached.tell())
-            cached.write(block)
-            advance(len(block))
-            yield block
-        cached.close()
-        if self._sha256 and (found := file_checksum(self._part)) != self._sha256.lower():
-            self._forget()
-            raise self._failure(f"its SHA-256 checksum is {found}, not {self._sha256}, so it was discarded")
+        try:
+            yield from self._extend_part()
+            self._check_part()
+        except TransferError as error:
+            if isinstance(error, _Spoilt):
+                self._forget()
+            elsewhere = self._address.elsewhere or "fetch it another way and give its path"
+            raise UdictError(f"Cannot download {self.shown}: {error}; {elsewhere}.") from None
         self._part.replace(self.path)
 
-    def _fetch_with_retries(self, part: IO[bytes]) -> Iterator[tuple[bytes, int | None]]:
+    def _extend_part(self) -> Iterator[bytes]:
+        """The rest of the file, each block of which is added to the part."""
+        self._accepted.unlink(missing_ok=True)
+        with self._part.open("ab") as part, ExitStack() as progress:
+            size = f" ({self._address.size})" if self._address.size else ""
+            self._reporter.say(f"{'Resuming' if part.tell() else 'Downloading'} {self.shown}{size}")
+            advance = None
+            for block in self._fetch_with_retries(part):
+                if advance is None:
+                    task = self._reporter.task(f"Downloading {self.path.name}", self._known_version().size)
+                    advance = progress.enter_context(task)
+                    advance(part.tell())
+                part.write(block)
+                part.flush()
+                advance(len(block))
+                yield block
+
+    def _check_part(self) -> None:
+        if self._sha256 and not self._part_has_the_checksum():
+            found = file_checksum(self._part)
+            raise _Spoilt(f"its SHA-256 checksum is {found}, not {self._sha256}, so it was discarded")
+
+    def _part_has_the_checksum(self) -> bool:
+        return bool(self._sha256) and file_checksum(self._part) == self._sha256.lower()
+
+    def _fetch_with_retries(self, part: IO[bytes]) -> Iterator[bytes]:
         failures = 0
         while True:
             start = part.tell()
             try:
-                yield from self._fetch(start)
-                return
-            except (_Transient, requests.ConnectionError, requests.Timeout, HTTPError) as error:
+                with request(self._url, start) as answer:
+                    yield from self._new_blocks(answer, start)
+            except Interrupted as error:
                 failures = 1 if part.tell() > start else failures + 1
-                if failures >= ATTEMPTS:
-                    cause = error if isinstance(error, _Transient) else "the connection failed"
-                    raise self._failure(f"{cause} ({ATTEMPTS} tries)") from None
-                pause = max(getattr(error, "pause", 0), FIRST_PAUSE_SECONDS * 2 ** (failures - 1))
-                time.sleep(min(pause, _LONGEST_PAUSE_SECONDS))
-            except requests.RequestException as error:  # its text would repeat the URL, password and all
-                raise self._failure(f"the address is not usable ({type(error).__name__})") from None
-
-    def _fetch(self, start: int) -> Iterator[tuple[bytes, int | None]]:
-        """The blocks from byte `start` on, each with the file's size where the server tells it."""
-        headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
-        with requests.get(self._url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS) as response:
-            status, answer = response.status_code, response.headers
-            if status == 416 and answer.get("Content-Range", f"/{start}").endswith(f"/{start}"):
+                self._wait_or_give_up(error, failures)
+                continue
+            # An end that nothing proves may be a dropped connection, so ask for more until no more comes.
+            if answer.marks_its_end or part.tell() == start or self._part_has_the_checksum():
                 return
-            if status in (408, 429) or status >= 500:
-                wait = answer.get("Retry-After", "")
-                raise _Transient(f"the server answered {status}", int(wait) if wait.isdecimal() else 0)
-            if status not in (200, 206, 416):
-                raise self._failure(f"the server answered {status}")
-            length = answer.get("Content-Length", "")
-            first = re.match(r"bytes (\d+)-", answer.get("Content-Range", "")) if status == 206 else None
-            position = int(first[1]) if first else 0  # a server may ignore the range, and start again from 0
-            total = position + int(length) if length.isdecimal() else None
-            version = f"{answer.get('ETag') or answer.get('Last-Modified')} {total}"
-            if start and (status == 416 or position > start or version != self._version.read_text()):
-                self._forget()
-                raise self._failure("the file has changed on the server; run the command again to start afresh")
-            if not start:
-                self._version.write_text(version)
-            while block := response.raw.read1(_BLOCK):
-                if not position and WEB_PAGE.match(block):
-                    raise self._failure("the server sent a web page instead")
-                fresh = block[max(start - position, 0) :]
-                position += len(block)
-                if fresh:
-                    yield fresh, total
-            if total and position < total:
-                raise _Transient("the connection was dropped")
 
-    def _failure(self, cause: str) -> UdictError:
-        elsewhere = self._address.elsewhere or "fetch it another way and give its path"
-        return UdictError(f"Cannot download {self.shown}: {cause}; {elsewhere}.")
+    def _wait_or_give_up(self, error: Interrupted, failures: int) -> None:
+        if failures >= (_ATTEMPTS_IF_UNREACHABLE if isinstance(error, Unreachable) else ATTEMPTS):
+            raise TransferError(f"{error} ({failures} tries)")
+        own_pause = min(FIRST_PAUSE_SECONDS * 2 ** (failures - 1), _LONGEST_PAUSE_SECONDS)
+        pause = max(own_pause, min(error.pause, _LONGEST_REQUESTED_PAUSE_SECONDS))
+        self._reporter.say(f"{self.shown}: {error}; trying again in {pause:.0f} s")
+        time.sleep(pause)
+
+    def _new_blocks(self, answer: Answer, start: int) -> Iterator[bytes]:
+        """The answer's bytes from byte `start` of the file on."""
+        known = self._known_version() if start else Version()
+        version = answer.version.completed_by(known)
+        has_shrunk = version.size is not None and version.size < start
+        if has_shrunk or answer.start > start or answer.version.contradicts(known):
+            raise _Spoilt("the file has changed on the server; run the command again to start afresh")
+        self._version.write_text(str(version), "utf-8")
+        position = answer.start
+        for block in answer.blocks:
+            fresh = block[max(start - position, 0) :]
+            position += len(block)
+            if fresh:
+                yield fresh
+        if position < (version.size or start):
+            raise Interrupted("the connection was dropped")
 
 
 class _Joined(io.RawIOBase):

@@ -1,11 +1,12 @@
-"""Language codes. udict writes a language as its ISO 639-3 code, and any other variety as its PanLex uid."""
+"""Language codes. udict names a language by its ISO 639-3 code, and any other variety by its PanLex uid."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache
 from typing import Any
 
 from udict.errors import UdictError, excerpt
+from udict.facts import table
 
 LanguagePair = tuple[str, str]
 
@@ -30,32 +31,49 @@ _MAIN_MEMBER = {
     "zho": "cmn",
 }
 _MACROLANGUAGE = {member: macro for macro, member in _MAIN_MEMBER.items()}
-_CODE = re.compile(r"([a-z]{2})|([a-z]{3})(?:-([0-9]{3}))?")
+
+# Languages that have their own code as their name, but whose words PanLex files under another variety than its 000.
+# Homes and models hold these names, so the name stays and only the way into PanLex differs.
+_MAIN_VARIETY = {
+    "aym": "ayr-000",
+    "grn": "gug-000",
+    "hbs": "hbs-001",
+    "kom": "kpv-000",
+    "orm": "gaz-000",
+    "pus": "pbu-000",
+    "que": "quz-000",
+    "tat": "tat-001",
+}
+_WITHOUT_VARIETY_000 = frozenset({"kom", "pus"})  # so that their uid can only mean the language
+
+_UID = re.compile(r"([a-z]{3})-([0-9]{3})")
+_TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|419))?")  # 419 is Latin America
+_TRADITIONAL_CHINESE_REGIONS = frozenset({"hk", "mo", "tw"})
 
 
-def language(code: str) -> str:
-    """The one spelling of a language: `ita` for `it`, `ITA` and `ita-000`; `cmn` for `zh`; `eng-005` as it is."""
-    match = _CODE.fullmatch(code.strip().lower())
-    entry = _iso().get(alpha_2=match[1]) if match and match[1] else None
-    if not match or (match[1] and not entry):
-        raise UdictError(f"{excerpt(code)} is not a language code such as ita, it or ita-000{suggest(code)}.")
-    three_letters, variety = entry.alpha_3 if entry else match[2], match[3]
-    if variety is None:
-        return _MAIN_MEMBER.get(three_letters, three_letters)
-    return three_letters if variety == "000" and three_letters not in _MAIN_MEMBER else match[0]
+def language(code: str, among: Container[str] = ()) -> str:
+    """udict's name for a language: `ita` for `it`, `ita-000`, `it-CH` and `Italian`; `eng-005` as it is.
+
+    `among` are the names that a home or a model has. If it has the language under another name only, that is given.
+    """
+    typed = code.strip().lower()
+    name = _from_uid(typed) or _from_tag(typed) or _from_english(typed)
+    if name is None:
+        raise UdictError(f"{excerpt(code)} is not a language such as ita, it, ita-000 or Italian{suggest(code)}.")
+    return next((found for found in (name, *_other_names(name)) if found in among), name)
 
 
-def languages(codes: str | Iterable[str], *, at_least: int = 0) -> list[str]:
+def languages(codes: str | Iterable[str], *, at_least: int = 0, among: Container[str] = ()) -> list[str]:
     """Distinct languages, in the order given, from a list or from codes between commas."""
-    parts = re.split(r"[,;\s]+", codes) if isinstance(codes, str) else codes
-    distinct = list(dict.fromkeys(language(part) for part in parts if part))
+    parts = _split(codes) if isinstance(codes, str) else codes
+    distinct = list(dict.fromkeys(language(part, among) for part in parts if part))
     if len(distinct) < at_least:
         raise UdictError(f"Name at least {at_least} different languages, as in --langs eng,ita.")
     return distinct
 
 
-def language_pair(codes: str | Iterable[str]) -> LanguagePair:
-    distinct = languages(codes)
+def language_pair(codes: str | Iterable[str], among: Container[str] = ()) -> LanguagePair:
+    distinct = languages(codes, among=among)
     if len(distinct) != 2:
         raise UdictError("Name exactly two different languages, as in --langs eng,ita.")
     return distinct[0], distinct[1]
@@ -63,7 +81,13 @@ def language_pair(codes: str | Iterable[str]) -> LanguagePair:
 
 def uid(code: str) -> str:
     """PanLex's name for the variety."""
-    return code if "-" in code else f"{code}-000"
+    return code if "-" in code else _MAIN_VARIETY.get(code, f"{code}-000")
+
+
+def names_of(variety: str) -> list[str]:
+    """Every name of udict's that leads to a PanLex uid: `ita` for `ita-000`, and both `pbu` and `pus` for `pbu-000`."""
+    own = _from_uid(variety) or variety
+    return [own, *(name for name, main in _MAIN_VARIETY.items() if main == variety)]
 
 
 def two_letter_code(code: str) -> str | None:
@@ -108,10 +132,75 @@ def suggest(code: str, among: Iterable[str] | None = None) -> str:
         guesses.insert(0, language(entry.alpha_3))
     if among is not None:
         known = set(among)
-        relatives = sorted(found for found in known if found[:3] == typed[:3])
+        relatives = sorted(found for found in known if found[:3] == typed[:3] or found in _other_names(typed))
         near = get_close_matches(typed, sorted(known & set(names.values())), 2, 0.6)
         guesses = [guess for guess in guesses if guess in known] + relatives + near
     return f"; did you mean {' or '.join(list(dict.fromkeys(guesses))[:3])}" if guesses else ""
+
+
+def _split(codes: str) -> list[str]:
+    """The parts between commas. Spaces divide too, except in a name such as Scottish Gaelic."""
+    parts: list[str] = []
+    for part in re.split(r"[,;]", codes):
+        words = part.split()
+        is_one_name = any(len(word) > 3 and word.isalpha() for word in words) and _from_english(part.strip().lower())
+        parts += [part] if is_one_name else words
+    return parts
+
+
+def _other_names(name: str) -> list[str]:
+    """The names under which a home or a model may have the same language."""
+    others = [other for other in names_of(uid(name)) if other != name]
+    main, _, variety = name.partition("-")
+    if variety == "000" and main in _MAIN_VARIETY:
+        others.append(main)  # udict 0.1.0 stored `tat-000` as `tat`
+    return others
+
+
+def _from_uid(typed: str) -> str | None:
+    if not (match := _UID.fullmatch(typed)):
+        return None
+    main, variety = match.groups()
+    leads_elsewhere = main in _MAIN_MEMBER or (main in _MAIN_VARIETY and main not in _WITHOUT_VARIETY_000)
+    return main if variety == "000" and not leads_elsewhere else typed
+
+
+def _from_tag(typed: str) -> str | None:
+    """The language of a code of two or three letters, which a script and a region may follow."""
+    if not (match := _TAG.fullmatch(typed)):
+        return None
+    main, script, region = match.groups()
+    if len(main) == 2:
+        if not (entry := _iso().get(alpha_2=main)):
+            return None
+        main = entry.alpha_3
+    name = _MAIN_MEMBER.get(main, main)
+    # Otherwise a region changes nothing: PanLex's regional varieties hold little but the words that differ.
+    if name == "cmn" and script is None and region in _TRADITIONAL_CHINESE_REGIONS:
+        script = "hant"
+    return _in_script(name, script.title()) if script else name
+
+
+def _in_script(name: str, script: str) -> str:
+    facts = table("languages.toml")
+    if variety := facts["other_scripts"].get(name, {}).get(script):
+        return variety
+    usual = [found for found, names in facts["scripts"].items() if name in names.split()]
+    if not usual and two_letter_code(name):
+        usual = ["Latn"]
+    if usual and script not in usual:
+        raise UdictError(
+            f"{name} is written in {usual[0]}, and udict knows no variety of it in {script}; "
+            f"name one by its PanLex uid, as in {name}-001."
+        )
+    return name
+
+
+def _from_english(typed: str) -> str | None:
+    if name := table("languages.toml")["names"].get(typed) or major_names().get(typed):
+        return name
+    entry = _iso().get(name=typed)
+    return language(entry.alpha_3) if entry else None
 
 
 def _plain_name(name: str) -> str:
