@@ -119,7 +119,6 @@ def test_languages_without_spaces_get_segmented_vectors(fetched_file, lang):
     assert fetched_file(lang, source="wiki") == f"/vectors-wiki/wiki.{lang[:2]}.vec"
 
 
-@pytest.mark.xfail(strict=True, reason="the option --source still has the default wiki")
 def test_the_command_line_has_the_same_default(fetched_file, server, cli):
     assert "Vectors cc of jpn" in cli("ingest", "vectors", "--lang", "ja").stdout
     assert server.requests == [("/vectors-crawl/cc.ja.300.vec.gz", 0)]
@@ -196,8 +195,7 @@ def test_vectors_serve_both_names_of_a_variety(home, world):
     assert udict.load_run(home).languages == ["eng", "pbu"]
 
 
-AMONG_STORED = pytest.mark.xfail(strict=True, reason="the caller does not yet resolve among the stored names")
-OLD_CODES = ["ps", "pus", "pus-000", "pbu", "tt", "tat", pytest.param("tat-000", marks=AMONG_STORED)]
+OLD_CODES = ["ps", "pus", "pus-000", "pbu", "tt", "tat", "tat-000"]
 
 
 @pytest.fixture

@@ -122,7 +122,7 @@ def test_exported_vectors_translate_in_gensim(stocked, world, cli, tmp_path):
         ("train --langs eng,ita --config nope.toml", "nope.toml: No such file"),
         ("ingest vectors nope.vec --lang eng", "nope.vec: there is no such file"),
         ("ingest vectors --lang eng", "--offline"),
-        ("ingest vectors --lang gsw", "not certain"),
+        ("ingest vectors --lang nbl", "None of fastText's files"),
     ],
 )
 def test_a_mistake_gets_a_sentence(stocked, cli, command, message):

@@ -92,7 +92,7 @@ def test_a_moved_snapshot_is_asked_for_and_found_again(home, tmp_path):
     assert rows(home, "ita,spa")
 
 
-@pytest.mark.parametrize(("typed", "meant"), [("itl", "ita"), ("Italian", "ita"), ("chi", "cmn"), ("eng-009", "eng")])
+@pytest.mark.parametrize(("typed", "meant"), [("itl", "ita"), ("Itallian", "ita"), ("chi", "cmn"), ("eng-009", "eng")])
 def test_an_unknown_language_gets_suggestions(home, tmp_path, typed, meant):
     with pytest.raises(UdictError, match=f"did you mean {meant}"):
         udict.ingest_panlex(home, FORMS["zip"](tmp_path, SOURCES), langs=["spa", typed])

@@ -76,7 +76,7 @@ class Model:
 
     def language(self, code: str) -> str:
         """The model's name for a language, which it must have."""
-        if (name := language(code)) not in self.maps:
+        if (name := language(code, self.maps)) not in self.maps:
             raise UdictError(f"The model has no language {name}, only {', '.join(self.maps)}; train one that has it.")
         return name
 

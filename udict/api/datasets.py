@@ -13,6 +13,7 @@ import pyarrow as pa
 from udict.api.home import Home, checked_name
 from udict.api.ingest_vectors import choose_vectors
 from udict.api.pairs import Names, as_list, attested, choose_dictionaries, load_missing
+from udict.api.stored_languages import stored_languages
 from udict.datasets.scores import direct_scores
 from udict.datasets.splitting import SPLITS, ScoredPair, SplitRules, Splits, Translations, split
 from udict.datasets.statistics import statistics
@@ -52,7 +53,7 @@ def create_dataset(
     whose training words (of each pair's first language) are left out. For the rest see `SplitRules`.
     """
     checked_name("data set", name)
-    codes, dicts, sets = languages(langs, at_least=2), as_list(dicts), as_list(sets)
+    codes, dicts, sets = languages(langs, at_least=2, among=stored_languages(home)), as_list(dicts), as_list(sets)
     links, rules = (
         list(combinations(codes, 2)),
         SplitRules(size, validation_size, test_size, list(bins), translations, single_test, seed),
@@ -116,7 +117,7 @@ def dataset_stats(
     vectors: Names | Mapping[str, str] = (),
 ) -> list[dict[str, Any]]:
     """Counts for each language pair of the data set or dictionary `name`, or of `dicts`, or of all dictionaries."""
-    codes, recipes = languages(langs), list_datasets(home)
+    codes, recipes = languages(langs, among=stored_languages(home)), list_datasets(home)
     if name in recipes:
         codes = codes or recipes[name]["languages"]
         splits = read_dataset(home, name, list(combinations(codes, 2)))

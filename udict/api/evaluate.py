@@ -119,7 +119,7 @@ def tests_for(
         raise UdictError("Give only one of --test, --dict and --dataset.")
     if test and not langs and len(languages) > 2:
         raise UdictError("Name the languages of the test file's two columns, as in --langs eng,ita.")
-    link = language_pair(langs or languages[:2])
+    link = language_pair(langs or languages[:2], languages)
     for lang in set(link) - set(languages):
         raise UdictError(f"The run has no language {lang}, only {', '.join(languages)}.")
     if test:

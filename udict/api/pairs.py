@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from udict.api.home import Home
 from udict.api.ingest import SPLITS
 from udict.api.ingest_panlex import load_languages
+from udict.api.stored_languages import stored_languages
 from udict.datasets.scores import attestation_table, direct_scores, two_hop_scores
 from udict.errors import UdictError, unknown
 from udict.languages import LanguagePair, language_pair, languages, suggest
@@ -34,11 +35,12 @@ def pairs(
     The columns are first, second, score and derived, which marks the pairs that only two hops through a language
     of `via` give.
     """
-    link = language_pair(langs)
+    stored = stored_languages(home)
+    link = language_pair(langs, stored)
     if split not in (None, *SPLITS):
         raise unknown("split", str(split), SPLITS)
     dicts = as_list(dicts)
-    pivots = [lang for lang in languages(via) if lang not in link]
+    pivots = [lang for lang in languages(via, among=stored) if lang not in link]
     load_missing(home, dicts, [*link, *pivots])
     with home.read() as connection:
         chosen = choose_dictionaries(connection, dicts)

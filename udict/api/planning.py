@@ -10,6 +10,7 @@ from udict.api.home import Home
 from udict.api.pairs import Names, as_list
 from udict.api.runs import load_run
 from udict.datasets.seen import Seen
+from udict.api.stored_languages import stored_languages
 from udict.errors import UdictError
 from udict.languages import language, languages
 from udict.methods import DEFAULT_METHOD, Method, get_method
@@ -37,7 +38,8 @@ class Request:
 
 def make_plan(home: Home, request: Request) -> Plan:
     base = load_run(home, request.extend, cache=False) if request.extend else None
-    codes = languages([*(base.languages if base else ()), *languages(request.langs)], at_least=2)
+    named = languages(request.langs, among=stored_languages(home))
+    codes = languages([*(base.languages if base else ()), *named], at_least=2)
     method = get_method(request.method, request.settings)
     method.check(codes)
     if request.dataset and (request.dicts or request.via):
@@ -61,7 +63,7 @@ def make_plan(home: Home, request: Request) -> Plan:
         validation=data.validation,
         origins=origins,
         base=base,
-        fixed=request.fix and language(request.fix),
+        fixed=request.fix and language(request.fix, codes),
         seen=seen,
         doubts=data.survey.doubts(data.vectors) or _twins(data.vectors),
     )
@@ -76,7 +78,7 @@ def _gather(home: Home, request: Request, wanted: training_data.Wanted, method: 
     if request.via is None:
         pivots: list[str] | None = None if method.derives_pairs else []
     else:
-        pivots = [] if request.via == "none" else languages(request.via)
+        pivots = [] if request.via == "none" else languages(request.via, among=stored_languages(home))
     return training_data.from_dictionaries(home, wanted, as_list(request.dicts), pivots)
 
 

@@ -88,7 +88,7 @@ class WordVectors(Reader):
     options = (
         Option("lang", "The language of the words.", "eng", required=True),
         Option("name", "Of the vector set. Default: from the file's name.", "NAME"),
-        Option("source", "What to download. Default: wiki.", type=("wiki", "cc"), default="wiki"),
+        Option("source", "What to download. Default: wiki, or cc where spaces divide no words.", type=("wiki", "cc")),
         _LIMIT,
         Option("words", "The words of a .npy matrix, one a line.", "FILE"),
         Option("default", "Make this the language's default set.", type=bool),

@@ -72,7 +72,7 @@ def without_pairs(home: Home, wanted: Wanted) -> TrainingData:
         raise UdictError(
             f"There are no vectors for {', '.join(missing)}. Run, with a file or without --offline:{commands}"
         )
-    for lang, address in {lang: addresses.fasttext(lang, "wiki", DEFAULT_LIMIT) for lang in missing}.items():
+    for lang, address in {lang: addresses.fasttext(lang, None, DEFAULT_LIMIT) for lang in missing}.items():
         home.reporter.say(f"{lang} has no vectors; fetching fastText's, {address.size}")
     for lang in missing:
         chosen[lang] = ingest_vectors(home, lang=lang).vector_set

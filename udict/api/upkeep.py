@@ -4,6 +4,7 @@ from pathlib import Path
 
 from udict.api.home import Home
 from udict.api.pairs import choose_dictionaries
+from udict.api.stored_languages import stored_languages
 from udict.errors import UdictError, unknown
 from udict.languages import language
 from udict_db import datasets, dictionaries, health, runs
@@ -25,7 +26,7 @@ def remove_dataset(home: Home, name: str) -> None:
 
 def remove_vectors(home: Home, lang: str, name: str | None = None) -> str:
     """Remove a language's only set, or the one named, and return its name. Its files stay while a run needs them."""
-    lang = language(lang)
+    lang = language(lang, stored_languages(home))
     with home.write() as connection:
         own = {found.name: found for found in vector_sets.every(connection, lang)}
         if name is None and len(own) != 1:

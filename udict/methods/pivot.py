@@ -20,7 +20,7 @@ class Pivoted(Method):
     pivot: str = setting("", "the language whose space is shared; by default the second of two, or the best connected")
 
     def check(self, languages: list[str]) -> None:
-        if self.pivot and language(self.pivot) not in languages:
+        if self.pivot and language(self.pivot, languages) not in languages:
             raise UdictError(f"The pivot {self.pivot} is not among the languages {', '.join(languages)}.")
 
     def refuse_pivot(self, case: str) -> None:
@@ -31,7 +31,9 @@ class Pivoted(Method):
         """(language, language nearer the pivot), nearest first."""
         languages = list(job.spaces)
         best_connected = max(languages, key=lambda lang: sum(lang in link for link in job.pairs))
-        reached = [language(self.pivot) if self.pivot else languages[1] if len(languages) == 2 else best_connected]
+        reached = [
+            language(self.pivot, languages) if self.pivot else languages[1] if len(languages) == 2 else best_connected
+        ]
         routes = []
         for nearer in reached:
             for lang in languages:
