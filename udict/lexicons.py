@@ -1,7 +1,9 @@
 """Whole dictionaries out of a model: bilingual entries, and concepts across languages."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from udict.model import Candidate, Model
 from udict.operations import spans
 from udict.vectors import MISSING, fold
 
+CONCEPT_WORDS = 20_000
 _WORDS_AT_ONCE = 262_144
 
 
@@ -55,6 +58,8 @@ def entries(model: Model, link: LanguagePair, words: Sequence[str], known: Known
 
 
 def _predict(model: Model, link: LanguagePair, words: Sequence[str], choice: Choice) -> list[list[Candidate]]:
+    if model.verdict.refusal(*link):
+        return [[] for _ in words]
     lowest = choice.min_confidence if model.ranker else -np.inf
     found = [
         [guess for guess in guesses if guess.score >= lowest and choice.admits(guess.word)]
@@ -99,3 +104,15 @@ def concepts(model: Model, links: Mapping[LanguagePair, Iterable[Entry]]) -> lis
         return min((row for row in rows if row != MISSING), default=2**62)
 
     return sorted({id(cluster): cluster for cluster in clusters.values() if len(cluster) > 1}.values(), key=commonness)
+
+
+def concepts_seen(model: Model) -> list[dict[str, str]]:
+    """The concepts of a model's own training pairs and predictions. No dictionary is read, so no test pair is in them."""
+    links = {}
+    for link in combinations(model.languages, 2):
+        words, translations = (model.vectors[lang].words for lang in link)
+        known = defaultdict(list)
+        for first, second in model.seen.between(*link).tolist():
+            known[words[first]].append(Entry(words[first], translations[second], "attested", None, None))
+        links[link] = entries(model, link, words[:CONCEPT_WORDS], known, Choice(mutual=True))
+    return concepts(model, links)

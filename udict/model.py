@@ -15,6 +15,7 @@ from udict.datasets.seen import Seen
 from udict.errors import UdictError, excerpt, unknown
 from udict.languages import LanguagePair, language
 from udict.operations import Array, unit
+from udict.reporting import QUIET
 from udict.retrieval.direction import RULES, Direction
 from udict.retrieval.ranker import Ranker
 from udict.space import Normaliser, Space
@@ -111,10 +112,14 @@ class Model:
         """The k best translations of each word, best first.
 
         A word outside the vocabulary has none, unless the vectors came from a fastText model with `subwords`.
+        No word has any between languages that have not aligned; the logger `udict` then says why.
         """
         if k < 1:
             raise UdictError(f"k is the number of translations, so it must be at least 1, not {k}.")
         direction, words = self.direction(source, target), [words] if isinstance(words, str) else list(words)
+        if reason := self.verdict.refusal(direction.source, direction.target):
+            QUIET.warn(reason)
+            return [[] for _ in words]
         vectors, names = self.vectors[direction.source], self.vectors[direction.target].words
 
         def answers(asking: Direction, rows: Rows) -> Iterator[list[Candidate]]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from udict.api.home import Home
 from udict.api.runs import load_run
+from udict.lexicons import concepts_seen
 from udict.model import Model
 from udict.operations import spans
 from udict.vectors import MISSING, Floats, Rows
@@ -27,13 +28,16 @@ def export_vectors(
 ) -> list[Path]:
     """Write a language's `limit` commonest words, or all, as `Model.transform` maps them. Returns the files written.
 
-    With `clusters`, a word that belongs to a concept of the global dictionary gets the mean vector of its members.
+    With `clusters`, a word that belongs to a concept gets the mean vector of its members. Concepts come from the
+    run's training pairs and predictions.
     """
     model = load_run(home, run, cache=False)
     lang = model.language(lang)
+    if reason := model.verdict.reasons.get(lang):
+        home.reporter.warn(reason)
     vectors, width = model.vectors[lang], model.maps[lang].shape[1]
     count = min(limit or len(vectors), len(vectors))
-    members, means = _cluster_means(home, model, lang) if clusters else (np.empty(0, int), np.empty((0, width)))
+    members, means = _cluster_means(model, lang) if clusters else (np.empty(0, int), np.empty((0, width)))
     with home.reporter.task(f"Writing {output}", count) as advance:
 
         def batches() -> Batches:
@@ -50,13 +54,8 @@ def export_vectors(
         return write_vectors(Path(output), batches(), count, width, format)
 
 
-def _cluster_means(home: Home, model: Model, lang: str) -> tuple[Rows, Floats]:
-    from udict.api.export_dictionary import CONCEPT_WORDS, find_concepts
-    from udict.lexicons import Choice
-
-    found = [
-        cluster for cluster in find_concepts(home, model, model.languages, Choice(), CONCEPT_WORDS) if lang in cluster
-    ]
+def _cluster_means(model: Model, lang: str) -> tuple[Rows, Floats]:
+    found = [cluster for cluster in concepts_seen(model) if lang in cluster]
     rows = {code: vectors.find(cluster.get(code, "") for cluster in found) for code, vectors in model.vectors.items()}
     sums = sum(
         model.transform(model.vectors[code].matrix[own], code) * (own != MISSING)[:, None] for code, own in rows.items()
@@ -66,4 +65,10 @@ def _cluster_means(home: Home, model: Model, lang: str) -> tuple[Rows, Floats]:
 
 def export_model(home: Home, run: str | Run | None = None, *, output: str | Path, maps_only: bool = False) -> None:
     """Write a folder that `udict.load` opens. With `maps_only` it has no words and vectors."""
-    load_run(home, run, cache=False).save(output, maps_only=maps_only)
+    model = load_run(home, run, cache=False)
+    for reason in model.verdict.reasons.values():
+        home.reporter.warn(reason)
+    model.save(output, maps_only=maps_only)
+    for lang, record in model.provenance["vectors"].items():
+        if licence := record.get("licence"):
+            home.reporter.say(f"Licence of the vectors of {lang}: {licence}")

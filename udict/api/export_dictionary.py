@@ -12,7 +12,7 @@ from udict.api.runs import load_run
 from udict.backend import Backend
 from udict.errors import UdictError
 from udict.languages import LanguagePair, languages
-from udict.lexicons import Choice, Entry, concepts, entries
+from udict.lexicons import CONCEPT_WORDS, Choice, Entry, concepts, entries
 from udict.model import Model
 from udict.readers.word_lists import read_words
 from udict.vectors import MISSING, fold
@@ -20,7 +20,6 @@ from udict.writers.tables import table_format, write_table
 from udict_db import dictionaries
 from udict_db.runs import Run
 
-CONCEPT_WORDS = 20_000
 _COLUMNS = dict(zip(Entry._fields, (str, str, str, float, float), strict=True))
 
 
@@ -55,13 +54,16 @@ def export_dictionary(
         raise UdictError("--only-new compares with the dictionaries of two languages; name two, without --no-lookup.")
     words = read_words(Path(headwords)) if isinstance(headwords, str | Path) else headwords
     choice = Choice(k, min_confidence, mutual, all_words)
+    for first, second in combinations(codes, 2):
+        if refusal := model.verdict.refusal(first, second):
+            home.reporter.warn(f"nothing is predicted between {first} and {second}, since {refusal}")
     with home.reporter.task(f"Writing {output}"):
         if len(codes) == 2:
             rows = _bilingual(
                 home, model, (codes[0], codes[1]), choice, words, limit, lookup=lookup, via=via, only_new=only_new
             )
             return write_table(Path(output), _COLUMNS, rows, kind)
-        clusters = find_concepts(
+        clusters = _concepts(
             home, model, codes, choice, CONCEPT_WORDS if limit is None else limit, lookup=lookup, via=via
         )
         if words is not None:
@@ -72,8 +74,8 @@ def export_dictionary(
         )
 
 
-def find_concepts(
-    home: Home, model: Model, codes: Sequence[str], choice: Choice, limit: int, *, lookup: bool = True, via: Names = ()
+def _concepts(
+    home: Home, model: Model, codes: Sequence[str], choice: Choice, limit: int, *, lookup: bool, via: Names
 ) -> list[dict[str, str]]:
     choice = replace(choice, k=1, mutual=True)
     links = {

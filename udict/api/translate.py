@@ -36,6 +36,7 @@ class Translation:
     retrieval: str  # with `ranked`, a prediction's score is a probability
     known: bool  # whether the word is in the vocabulary; if not, predictions come from its subwords
     suggestions: list[str]  # for a word with no answer at all: words that are spelt nearly like it
+    unaligned: str | None = None  # why nothing is predicted in this direction
 
     @property
     def translations(self) -> list[Attested | Candidate]:
@@ -53,6 +54,7 @@ class Translation:
             for entry in self.translations
         ]
         remarks = {"suggestions": self.suggestions} if not entries else {} if self.known else {"known": False}
+        remarks = remarks | ({"unaligned": self.unaligned} if self.unaligned else {})
         return {"word": self.word, "source": self.source, "target": self.target, "translations": entries} | remarks
 
 
@@ -82,12 +84,17 @@ def translate(
     known, near = (vectors.find(words) != MISSING).tolist(), cache(vectors.near_spellings)
     for target in codes:
         attested, column = look_up(home, words, source, target) if lookup else {}, []
-        for word, in_vocabulary, guesses in zip(
-            words, known, model.translate(words, source, target, k, retrieval=rule), strict=True
-        ):
+        if refusal := model.verdict.refusal(source, target):
+            home.reporter.warn(f"nothing is predicted from {source} to {target}, since {refusal}")
+            predictions: list[list[Candidate]] = [[] for _ in words]
+        else:
+            predictions = model.translate(words, source, target, k, retrieval=rule)
+        for word, in_vocabulary, guesses in zip(words, known, predictions, strict=True):
             listed = _best(attested.get(word, []), guesses, k)
-            suggestions = [] if listed or guesses else near(word)
-            column.append(Translation(word, source, target, listed, guesses, k, rule, in_vocabulary, suggestions))
+            suggestions = [] if listed or in_vocabulary or guesses else near(word)
+            column.append(
+                Translation(word, source, target, listed, guesses, k, rule, in_vocabulary, suggestions, refusal)
+            )
         columns.append(column)
     return [translation for row in zip(*columns, strict=True) for translation in row]
 

@@ -56,6 +56,8 @@ def show_translations(translations: Sequence[Translation]) -> None:
         return ", ".join(f"{entry.word} {entry.score:g} ({_sources(entry.sources)})" for entry in found.attested)
 
     def predicted(found: Translation) -> str:
+        if found.unaligned:
+            return "not aligned"
         if not found.predicted:
             return "no vector" + f"; did you mean {', '.join(found.suggestions)}?" * bool(found.suggestions)
         return ", ".join(f"{entry.word} {entry.score:.2f}" for entry in found.predicted) + " (from subwords)" * (
@@ -83,7 +85,10 @@ def _sources(labels: Sequence[str]) -> str:
 @root.with_home
 def neighbours(home: udict.Home, word: str, source: str | None, run: str | None, k: int, as_json: bool) -> None:
     """List what lies nearest a word in every language, by cosine."""
-    found = udict.load_run(home, run).neighbours(word, source, k)
+    model = udict.load_run(home, run)
+    for reason in model.verdict.reasons.values():
+        home.reporter.warn(reason)
+    found = model.neighbours(word, source, k)
     if as_json:
         output.print_json({lang: [entry._asdict() for entry in entries] for lang, entries in found.items()})
     else:
