@@ -251,9 +251,8 @@ def test_a_drop_without_a_stated_length_is_not_taken_for_the_end(server, source,
     assert source.ingest() == source.expected
 
 
-def test_an_accepted_download_is_not_asked_for_again(server, source, request):
-    if source.kind != "vectors":
-        request.applymarker(pytest.mark.xfail(strict=True, reason="this ingest does not yet use `fetched`"))
+@pytest.mark.parametrize("source", ["vectors", "panlex", "dinu"], indirect=True)  # a list's URL may be corrected
+def test_an_accepted_download_is_not_asked_for_again(server, source):
     server.files[source.path] = source.content
     source.ingest()
     server.requests.clear()

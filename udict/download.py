@@ -49,6 +49,7 @@ class Download:
         self._part = self._folder / ".part"
         self._version = self._folder / ".version"  # of the server's file that the copy is of
         self._accepted = self._folder / ".accepted"  # exists while the copy counts as cached
+        self._wants_check = False
         self._was_checked = False
         self._in_doubt = False  # the copy is in use, though the server could not be asked about it
 
@@ -62,6 +63,10 @@ class Download:
             raise
         if not self._in_doubt:
             self._accepted.touch()
+
+    def recheck(self) -> None:
+        """Have a cached copy compared with the server's file, which may have been corrected since."""
+        self._wants_check = not self._offline
 
     def whole(self) -> Path:
         """The complete file."""
@@ -89,7 +94,7 @@ class Download:
 
     def _is_trusted(self) -> bool:
         passed_its_checksum = bool(self._sha256) and self.path.exists()
-        return self._was_checked or passed_its_checksum or self._accepted.exists()
+        return self._was_checked or passed_its_checksum or (self._accepted.exists() and not self._wants_check)
 
     def _check_copy(self) -> None:
         """Discard a copy that differs from the server's file."""

@@ -1,6 +1,7 @@
 """Adding lists of pairs to a home, and storing any dictionary."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from heapq import nsmallest
 from pathlib import Path
@@ -10,9 +11,10 @@ import pyarrow as pa
 from sqlalchemy import Connection
 
 from udict import addresses
+from udict.api.fetching import fetched
 from udict.api.home import Home, checked_name
 from udict.api.ingest_vectors import IngestedVectors, add_vectors, choose_vectors
-from udict.api.origins import Origin, current_copy, origin_of
+from udict.api.origins import Origin, origin_of
 from udict.api.replacing import Entry, entries_of, make_room, stored_label
 from udict.datasets.pairs import looks_swapped
 from udict.errors import UdictError, bad_input, excerpt
@@ -53,7 +55,8 @@ def ingest_pairs(
 ) -> IngestedDictionary:
     """Add a file of pairs to the dictionary `name`, in place of what the same file gave before."""
     languages, name = language_pair(langs), checked_name("dictionary", name)
-    pairs = read_pairs(current_copy(home, file), languages, encoding=encoding, skip_bad=skip_bad)
+    with fetched(home, file, recheck=True) as path:
+        pairs = read_pairs(path, languages, encoding=encoding, skip_bad=skip_bad)
     vectors = [home.open_vectors(found.checksum) for found in choose_vectors(home, languages).values()]
     announce_pairs(home, pairs, vectors)
     return store_lexicon(home, pairs.lexicon(split), name, origin_of(file))
@@ -95,20 +98,23 @@ def ingest_dinu(
     home: Home, location: str | Path | None = None, *, limit: int | None = DEFAULT_LIMIT
 ) -> IngestedDictionary:
     """Add Dinu's training and test dictionaries and, where the folder or archive has them, its vectors."""
-    if location is None:
-        public = {split: addresses.dinu(split) for split in SPLITS}
-        files = dinu.DinuFiles({split: Member(home.download(public[split]).whole()) for split in SPLITS}, {})
-        origins = {split: origin_of(public[split].url) for split in SPLITS}
-    else:
-        files = dinu.find_dinu(current_copy(home, location))
-        origins = {split: _origin_of_member(location, file) for split, file in files.dictionaries.items()}
-    lists = [
-        (read_pairs(file, dinu.LANGUAGES).lexicon(split), origins[split]) for split, file in files.dictionaries.items()
-    ]
-    vectors = {}
-    for lang, file in files.vectors.items():
-        with home.reporter.task(f"Reading {file.name}", file.size) as advance, file.open(advance) as stream:
-            vectors[lang] = read_stream(stream, str(file), limit or None)
+    with ExitStack() as stack:
+        if location is None:
+            public = {split: addresses.dinu(split) for split in SPLITS}
+            downloads = {split: stack.enter_context(fetched(home, public[split])) for split in SPLITS}
+            files = dinu.DinuFiles({split: Member(path) for split, path in downloads.items()}, {})
+            origins = {split: origin_of(public[split].url) for split in SPLITS}
+        else:
+            files = dinu.find_dinu(stack.enter_context(fetched(home, location, recheck=True)))
+            origins = {split: _origin_of_member(location, file) for split, file in files.dictionaries.items()}
+        lists = [
+            (read_pairs(file, dinu.LANGUAGES).lexicon(split), origins[split])
+            for split, file in files.dictionaries.items()
+        ]
+        vectors = {}
+        for lang, file in files.vectors.items():
+            with home.reporter.task(f"Reading {file.name}", file.size) as advance, file.open(advance) as stream:
+                vectors[lang] = read_stream(stream, str(file), limit or None)
     with home.write() as connection:
         result, notes = _add_lists(connection, "dinu", lists, citation=dinu.CITATION)
         sets = [
@@ -124,12 +130,6 @@ def _origin_of_member(location: str | Path, file: Member) -> Origin | None:
         return origin_of(file.path)
     archive = origin_of(location)
     return archive and Origin(f"{archive.place}: {file.name}")
-
-
-def local_copy(home: Home, location: str | Path) -> Path:
-    if addresses.is_url(location):
-        return home.download(addresses.Address(str(location))).whole()
-    return Path(location).absolute()
 
 
 def _add_lists(

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from udict import addresses
+from udict.api.fetching import fetched
 from udict.api.home import Home, checked_name
-from udict.api.ingest import IngestedDictionary, add_lexicon, local_copy
+from udict.api.ingest import IngestedDictionary, add_lexicon
 from udict.errors import UdictError, bad_input
 from udict.files import checksum, scratch_folder
 from udict.languages import languages, suggest, uid
@@ -34,13 +35,15 @@ def ingest_panlex(
     with home.read() as connection:
         known = dictionaries.every(connection).get(name)
         wanted = required or [found.language for found in vector_sets.every(connection)]
+    source: str | Path | addresses.Address
     if location is not None:
-        path = local_copy(home, location)
+        source = location
     elif known and known.origin and Path(known.origin).exists() and not replace:
-        path = Path(known.origin)
+        source = Path(known.origin)
     else:
-        path = home.download(addresses.panlex()).whole()
-    return _load(home, path, name, wanted, required=required, replace=replace)
+        source = addresses.panlex()
+    with fetched(home, source) as path:
+        return _load(home, path, name, wanted, required=required, replace=replace)
 
 
 def load_languages(home: Home, dictionary: Dictionary, wanted: Collection[str]) -> None:

@@ -1,13 +1,12 @@
-"""Where a dictionary's file comes from: its identity as a source, and its present content."""
+"""Where a dictionary's file comes from, which is its identity as a source."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from udict import addresses
-from udict.api.home import Home, path_text
-from udict.errors import UdictError
-from udict.files import checksum, scratch_folder
+from udict.api.home import path_text
+from udict.files import checksum
 
 
 @dataclass(frozen=True)
@@ -29,22 +28,3 @@ def origin_of(location: str | Path, reading: str | None = None) -> Origin | None
     if path.is_relative_to("/dev/fd") or not (path.is_file() or path.is_dir()):
         return None
     return Origin(path_text(path), reading)
-
-
-def current_copy(home: Home, location: str | Path) -> Path:
-    """A file to read. A URL is fetched anew, unless udict is offline or a checksum fixes the content."""
-    if not addresses.is_url(location):
-        return Path(location).absolute()
-    address = addresses.Address(str(location))
-    earlier = home.download(address)
-    if home.offline or "#sha256=" in address.url or not earlier.path.exists():
-        return earlier.whole()
-
-    from udict.download import Download
-
-    with scratch_folder(earlier.path.parent) as scratch:
-        try:
-            Download(address, scratch, home.reporter, offline=False).whole().replace(earlier.path)
-        except UdictError as error:
-            home.reporter.warn(f"{error} The copy that was downloaded earlier is read instead.")
-    return earlier.whole()

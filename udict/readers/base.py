@@ -50,12 +50,14 @@ class Reader:
 
     def ingest(self, home: Home, location: Any, **options: Any) -> IngestedDictionary | IngestedVectors:
         """Fetch the location if it is a URL, read it, and store it in place of what it gave before."""
+        from udict.api.fetching import fetched
         from udict.api.ingest import store_lexicon
-        from udict.api.origins import current_copy, origin_of
+        from udict.api.origins import origin_of
         from udict.files import checksum
 
         name = options.pop("name", None) or self.name
-        lexicon = self.read(current_copy(home, location), **options)
+        with fetched(home, location, recheck=True) as path:
+            lexicon = self.read(path, **options)
         # The command line passes every default, and a program need not.
         defaults = {option.name.replace("-", "_"): option.default for option in self.options}
         chosen = {key: value for key, value in options.items() if value not in (defaults.get(key), None, False)}
