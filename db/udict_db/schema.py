@@ -17,6 +17,10 @@ from sqlalchemy import (
 )
 
 REVISION = "0002"
+# A read-only database of these revisions is read as it is: it lacks only tables and columns that may be empty.
+READABLE_REVISIONS = ("0001", REVISION)
+
+MOST_PARAMETERS = 999  # of one statement, in SQLite before 3.32
 
 metadata = MetaData(
     naming_convention={
@@ -69,7 +73,20 @@ sources = Table(
     Column("first_language", Text),
     Column("second_language", Text),
     Column("checksum", Text),
-    Column("origin", Text),  # where its file lay, so that a corrected file can take its place
+)
+
+# Which files gave the sources that have a checksum, so that a corrected file can take the place of what it gave.
+# `udict_db.sources.Claim` explains the columns.
+claims = Table(
+    "claims",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _owner("dictionary_id", "dictionaries", primary_key=False),
+    Column("checksum", Text, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("origin", Text),
+    Column("languages", Text),
+    Column("reading", Text),
 )
 
 # The next three tables take millions of rows at once. They declare no foreign keys, because Postgres would check
@@ -124,6 +141,9 @@ stored_files = Table(
     metadata,
     Column("kind", Text, primary_key=True),
     Column("checksum", Text, primary_key=True),
+    # The home that holds this copy, since several can share the database.
+    Column("host", Text, primary_key=True),
+    Column("home", Text, primary_key=True),
     Column("name", Text, primary_key=True),
     Column("size", BigInteger, nullable=False),
     Column("modified", BigInteger, nullable=False),  # in nanoseconds
