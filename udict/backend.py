@@ -1,128 +1,14 @@
-"""The contract that a backend implements, and how one is chosen."""
+"""How a backend is chosen and opened."""
 
-from abc import ABC, abstractmethod
+import os
 from dataclasses import dataclass
-from typing import Any, ClassVar
-
-import numpy as np
 
 from udict import plugins
+from udict.contract import CONTRACT, NAMESPACE, Backend
 from udict.errors import UdictError
-from udict.operations import Array, generic, losses, optimisers
-from udict.operations.optimisers import Optimiser, Parameter
-from udict.vectors import Floats, Rows
+from udict.reporting import QUIET, Reporter
 
-CONTRACT = 1
-NAMESPACE = (
-    *("argmax", "argsort", "asarray", "astype", "concat", "exp", "full_like", "log", "max", "mean", "reshape", "sort"),
-    *("sqrt", "stack", "sum", "take", "take_along_axis", "vecdot", "where", "zeros_like"),
-)
-"""The functions of the Array API 2024.12 that udict calls."""
-
-
-class Backend(ABC):
-    """An array library on one device.
-
-    A backend sets `contract` and `xp`, and implements `to_host`. Every other method has a default that is written
-    against the Array API, and may be overridden for speed. Device arrays are float32, int64 or bool.
-    """
-
-    contract: ClassVar[int] = 0
-    """The version of this contract that the backend was written for."""
-
-    name: str = ""
-    """The name of its entry point; set by udict."""
-
-    xp: Any
-    """The Array API namespace."""
-
-    device: Any = None
-    """What `xp` takes as its `device` argument."""
-
-    accelerated: bool = False
-    """Whether the device is a GPU, which `auto` prefers to the CPU."""
-
-    block_bytes: int = 64 * 2**20
-    """About how large one temporary array may be."""
-
-    @classmethod
-    def may_accelerate(cls) -> bool:
-        """False if it is certain, without opening the backend, that it has no GPU. `auto` then passes it over."""
-        return True
-
-    def __init__(self, device: str | None = None) -> None:
-        """Open `device`, the text after the colon in `--backend NAME:DEVICE`. Raise if it cannot be used."""
-        if device not in (None, "cpu"):
-            raise UdictError(f"it has no device '{device}'")
-
-    def describe(self) -> str:
-        """The device, in a few words."""
-        return "CPU"
-
-    def to_device(self, array: np.ndarray) -> Array:
-        """The array on the device. udict never writes to the result, so it may share the host's memory."""
-        return self.xp.asarray(array, device=self.device)
-
-    @abstractmethod
-    def to_host(self, array: Array) -> np.ndarray: ...
-
-    def top_k(self, queries: Array, keys: Array, k: int, bias: Array | None = None) -> tuple[Floats, Rows]:
-        """For each query the k highest of query · key + bias[key], and their keys' rows, on the host.
-
-        queries: (n, d). keys: (m, d), with 1 <= k <= m. bias: (m,). Both results are (n, k), best first, and
-        of equal scores the lower row comes first.
-        """
-        return generic.top_k(self, queries, keys, k, bias)
-
-    def csls_table(self, source: Array, target: Array, k: int, neighbours: int) -> tuple[Floats, Rows]:
-        """`top_k` of every source row, less half of each target's mean product with its best `neighbours`."""
-        hubness = self.top_k(target, source, neighbours)[0].mean(axis=1)
-        return self.top_k(source, target, k, self.to_device(-hubness / 2))
-
-    def row_products(self, queries: Array, keys: Array, rows: Rows) -> Floats:
-        """queries[i] · keys[rows[i, j]], on the host. rows: (n, c), on the host."""
-        return generic.row_products(self, queries, keys, rows)
-
-    def update(self, parameter: Parameter, gradient: Array, optimiser: Optimiser) -> Parameter:
-        """One step of the optimiser. It may overwrite the parameter's arrays and the gradient."""
-        return optimisers.update(self.xp, parameter, gradient, optimiser)
-
-    def cosine_step(
-        self, x: Array, y: Array, first: Parameter, second: Parameter, optimiser: Optimiser
-    ) -> tuple[Array, Parameter, Parameter]:
-        """A step on `losses.cosine`: the loss before it, and both maps after it."""
-        loss, x_gradient, y_gradient = losses.cosine(self.xp, x, y, first.value, second.value)
-        return loss, self.update(first, x_gradient, optimiser), self.update(second, y_gradient, optimiser)
-
-    def contrastive_step(
-        self,
-        x: Array,
-        y: Array,
-        excluded: tuple[Array, Array],
-        first: Parameter,
-        second: Parameter,
-        temperature: float,
-        focus: float,
-        optimiser: Optimiser,
-    ) -> tuple[Array, Parameter, Parameter]:
-        """A step on `losses.contrastive`: the loss before it, and both maps after it."""
-        loss, *gradients = losses.contrastive(self.xp, x, y, excluded, first.value, second.value, temperature, focus)
-        return loss, self.update(first, gradients[0], optimiser), self.update(second, gradients[1], optimiser)
-
-    def margin_step(
-        self, x: Array, y: Array, negatives: Array, parameter: Parameter, margin: float, optimiser: Optimiser
-    ) -> tuple[Array, Parameter]:
-        """A step on `losses.margin`: the loss before it, and the map after it."""
-        loss, gradient = losses.margin(self.xp, x, y, negatives, parameter.value, margin)
-        return loss, self.update(parameter, gradient, optimiser)
-
-    def svd(self, matrix: Floats) -> tuple[Floats, Floats, Floats]:
-        """The reduced (U, s, Vᵀ) of a small float64 matrix, from the host and to it."""
-        return np.linalg.svd(matrix, full_matrices=False)
-
-    def eigh(self, matrix: Floats) -> tuple[Floats, Floats]:
-        """The rising eigenvalues and the eigenvectors (columns) of a symmetric float64 matrix, on the host."""
-        return np.linalg.eigh(matrix)
+__all__ = ["CONTRACT", "NAMESPACE", "Backend", "BackendStatus", "get_backend", "list_backends", "requested_backend"]
 
 
 @dataclass(frozen=True)
@@ -134,22 +20,58 @@ class BackendStatus:
     package: str = ""
 
 
-def get_backend(choice: "str | Backend" = "auto") -> Backend:
+def requested_backend(choice: str | Backend) -> str:
+    """A choice as text, which another process can open. UDICT_BACKEND, if it is set, stands for `auto`."""
+    if isinstance(choice, Backend):
+        return choice.spec
+    if choice == "auto":
+        return os.environ.get("UDICT_BACKEND") or "auto"
+    return choice
+
+
+def get_backend(choice: str | Backend = "auto", *, reporter: Reporter = QUIET) -> Backend:
     """Open the backend `NAME` or `NAME:DEVICE`.
 
-    `auto` takes cupy if a GPU answers, then the first other plugin, by name, that has a GPU, and then numpy.
+    `auto` takes what UDICT_BACKEND names. Without that it takes the first GPU that agrees with NumPy, trying cupy
+    and then the other plugins by name, or else numpy. The `reporter` is told why a GPU was passed over.
     """
     if isinstance(choice, Backend):
         return choice
+    choice = requested_backend(choice)
     if choice != "auto":
         return _open(choice)
+    reasons = []
+    chosen = None
     for name in sorted(set(plugins.names("backend")) - {"numpy"}, key=lambda name: (name != "cupy", name)):
         try:
-            if _kind(name).may_accelerate() and (backend := _open(name)).accelerated:
-                return backend
-        except Exception:  # `udict backends` tells why
-            continue
-    return _open("numpy")
+            chosen = _proven_gpu(name)
+        except UdictError as error:
+            reasons.append(str(error))
+        except (Exception, SystemExit) as error:
+            reasons.append(str(plugins.unusable("backend", name, error)))
+        if chosen:
+            break
+    chosen = chosen or _open("numpy")
+    for reason in reasons:
+        reporter.warn(f"{reason} Using {chosen.spec if chosen.accelerated else 'the CPU'} instead.")
+    return chosen
+
+
+def _proven_gpu(name: str) -> Backend | None:
+    """The backend, if it has a GPU that agrees with NumPy. None where it has no library for a GPU."""
+    kind = _kind(name)
+    if not kind.may_accelerate():
+        return None
+    backend = _open(name)
+    if not backend.accelerated:
+        # The default `may_accelerate` only says that it does not know; an override has found a GPU library.
+        if kind.may_accelerate.__code__ is Backend.may_accelerate.__code__:
+            return None
+        raise UdictError(f"The backend '{name}' finds no GPU.")
+    from udict.backend_trial import prove
+
+    prove(backend, _open("numpy"))
+    return backend
 
 
 def list_backends() -> list[BackendStatus]:
@@ -187,4 +109,5 @@ def _open(choice: str) -> Backend:
     except (Exception, SystemExit) as error:  # whatever a plugin raises must not end a command that only looked at it
         raise UdictError(f"The backend '{choice}' cannot be used: {str(error).rstrip('.') or repr(error)}.") from error
     backend.name = name
+    backend.device_name = backend.device_name or device
     return backend

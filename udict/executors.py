@@ -1,6 +1,7 @@
 """Running independent tasks here, in local processes, or on a Dask cluster."""
 
 import multiprocessing
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -15,12 +16,15 @@ from udict.parallel import cores, use_cores
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 _IN_FLIGHT = 256  # tasks submitted and not yet done
+_MOST_ON_WINDOWS = 61  # processes of one pool, which can wait for only 63 handles there
 
 
 @contextmanager
 def open_executor(workers: int | None = 1, scheduler: str | None = None, tasks: int = 1) -> Iterator[Executor | None]:
     """A Dask cluster's executor, or `workers` local processes (by default one a core). None means this process."""
     workers = min(workers or cores(), tasks)
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_ON_WINDOWS)
     if scheduler:
         with _dask(scheduler) as executor:
             yield executor
@@ -52,7 +56,8 @@ def as_finished(
     room = 2 * getattr(executor, "_max_workers", _IN_FLIGHT // 2)
     try:
         while True:
-            running |= {executor.submit(work, task): task for task in islice(waiting, room - len(running))}
+            for task in islice(waiting, room - len(running)):
+                running[executor.submit(_on_own_cores, work, task)] = task
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -67,6 +72,11 @@ def as_finished(
                 "A worker was lost, perhaps for lack of memory; what finished is kept, so run the command again."
             ) from None
         raise
+
+
+def _on_own_cores(work: Callable[[Task], Result], task: Task) -> Result:
+    use_cores(cores())  # Dask holds a worker's BLAS to one thread, whatever OMP_NUM_THREADS says
+    return work(task)
 
 
 def _start_worker(share: int) -> None:

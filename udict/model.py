@@ -1,7 +1,8 @@
 """A trained model: a normalisation and a map for each language, and the vectors that they apply to."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,10 @@ from udict.vectors import MISSING, Floats, Rows, Vectors
 _SAMPLE_WORDS = 16
 _SAME_VECTOR = 0.999  # in cosine, which leaves room for the rounding of a text file
 _HELD_BYTES = 2**29  # of vocabularies in the shared space, beyond the last two
+
+
+class NoVectors(UdictError):
+    """A model has a language's map, but not its words and vectors."""
 
 
 class Candidate(NamedTuple):
@@ -52,17 +57,64 @@ class Model:
     def backend(self) -> Backend:
         return get_backend(self.backend_choice)
 
+    def has_vectors(self, lang: str) -> bool:
+        """False for a language of a maps-only model that was given no vectors."""
+        try:
+            self.vectors[lang]
+        except (NoVectors, KeyError):
+            return False
+        return True
+
+    def with_vectors(self, given: Mapping[str, Vectors]) -> "Model":
+        """The same maps on other vocabularies of some languages, which must be of the spaces that it was trained on."""
+        for lang, vectors in given.items():
+            self.check_vectors(vectors, self.language(lang))
+        changed = {lang: vectors for lang, vectors in given.items() if vectors.checksum != self.sample(lang).checksum}
+        samples = dict(self.samples)
+        for lang, vectors in changed.items():
+            samples[lang] = Vectors(samples[lang].words, samples[lang].matrix)
+            samples[lang].checksum = vectors.checksum
+        return replace(
+            self,
+            vectors=ChainMap(dict(given), self.vectors),  # type: ignore[arg-type]
+            samples=samples,
+            training_pairs=self._renumbered_pairs(changed),
+            cache=None,  # what it holds is of the former vocabularies
+        )
+
+    def _renumbered_pairs(self, changed: Mapping[str, Vectors]) -> dict[LanguagePair, Rows]:
+        """The training pairs, as rows of the `changed` vocabularies. Only the former words can tell which those are."""
+
+        def renumbered(lang: str, rows: Rows) -> Rows:
+            if lang not in changed:
+                return rows
+            if not self.has_vectors(lang):
+                return np.full_like(rows, MISSING)
+            words = self.vectors[lang].words
+            return changed[lang].find([words[row] for row in rows.tolist()], fold_case=False)
+
+        pairs = {}
+        for (first, second), rows in self.training_pairs.items():
+            moved = np.column_stack([renumbered(first, rows[:, 0]), renumbered(second, rows[:, 1])])
+            found = (moved != MISSING).all(axis=1)
+            if found.any():
+                pairs[first, second] = moved[found]
+        return pairs
+
     def portable(self, languages: Iterable[str] | None = None, backend: str = "numpy") -> "Model":
         """A copy to send to another process, with only what searches among `languages` need. It maps the same files."""
         own = set(languages or self.maps)
         ranker = self.ranker.among(own) if self.ranker else None
-        kept = own.union(*ranker.helpers.values()) if ranker else own
-        parts = (
-            {lang: part[lang] for lang in self.maps if lang in kept}
-            for part in (self.maps, self.normalisers, self.vectors)
+        needed = own.union(*ranker.helpers.values()) if ranker else own
+        kept = [lang for lang in self.maps if lang in needed]
+        return Model(
+            maps={lang: self.maps[lang] for lang in kept},
+            normalisers={lang: self.normalisers[lang] for lang in kept},
+            vectors={lang: self.vectors[lang] for lang in kept if self.has_vectors(lang)},
+            training_pairs={link: rows for link, rows in self.training_pairs.items() if own.issuperset(link)},
+            ranker=ranker,
+            backend_choice=backend,
         )
-        pairs = {link: rows for link, rows in self.training_pairs.items() if own.issuperset(link)}
-        return Model(*parts, training_pairs=pairs, ranker=ranker, backend_choice=backend)  # type: ignore[arg-type,misc]
 
     def language(self, code: str) -> str:
         """The model's name for a language, which it must have."""
@@ -77,16 +129,30 @@ class Model:
         the others' have their mean length. Vectors that come with their words, as in `fit`, are checked first.
         """
         lang = self.language(lang)
-        if isinstance(vectors, Vectors) or hasattr(vectors, "index_to_key"):
-            self.check_vectors(Vectors.of(vectors), lang, strictly=False)
-            vectors = vectors.matrix if isinstance(vectors, Vectors) else vectors.vectors
-        rows, fixed = np.asarray(vectors, np.float32), self.provenance.get("fixed", {})
+        rows = self._checked_rows(vectors, lang)
+        fixed = self.provenance.get("fixed", {})
         if rows.ndim not in (1, 2) or rows.shape[-1] != len(self.maps[lang]):
             raise UdictError(f"Vectors of {lang} have width {len(self.maps[lang])}, but these have shape {rows.shape}.")
         if fixed.get("language") == lang:
             return rows.copy()
         shared = self.backend.to_host(self.project(lang, np.atleast_2d(rows))) * fixed.get("length", 1)
         return shared if rows.ndim == 2 else shared[0]
+
+    def _checked_rows(self, given: Any, lang: str) -> Floats:
+        """The numbers of whatever `transform` takes, row for row: unlike `Vectors.of`, it leaves none out."""
+        try:
+            if isinstance(given, Vectors):
+                numbers = given.matrix
+            elif hasattr(given, "index_to_key"):
+                numbers = given.vectors
+            elif isinstance(given, tuple) and len(given) == 2 and np.ndim(given[1]) == 2:
+                numbers = given[1]
+            else:
+                return np.asarray(given, np.float32)
+        except (TypeError, ValueError):
+            raise UdictError("Give a vector, a matrix of numbers, (words, matrix) or gensim's KeyedVectors.") from None
+        self.check_vectors(Vectors.of(given), lang, strictly=False)
+        return np.asarray(numbers, np.float32)
 
     def translate(
         self,
@@ -125,12 +191,15 @@ class Model:
         return [list(by_row.get(row) or by_word.get(word, [])) for word, row in zip(words, rows.tolist(), strict=True)]
 
     def neighbours(self, word: str, source: str | None = None, k: int = 10) -> dict[str, list[Candidate]]:
-        """The k nearest words of every language, by cosine. By default `source` is where the word is commonest."""
-        rows = {
-            lang: int(self.vectors[lang].find([word])[0]) for lang in ([self.language(source)] if source else self.maps)
-        }
+        """The k nearest words of every language that has vectors, by cosine.
+
+        By default `source` is where the word is commonest.
+        """
+        searched = [lang for lang in self.maps if self.has_vectors(lang)] or self.languages
+        sources = [self.language(source)] if source else searched
+        rows = {lang: int(self.vectors[lang].find([word])[0]) for lang in sources}
         source = min(rows, key=lambda lang: (rows[lang] == MISSING, rows[lang]))
-        found = {lang: self.translate(word, source, lang, k + 1, retrieval="nn")[0] for lang in self.maps}
+        found = {lang: self.translate(word, source, lang, k + 1, retrieval="nn")[0] for lang in searched}
         if not found[source]:
             near = ", ".join(self.vectors[source].near_spellings(word))
             raise UdictError(
@@ -148,7 +217,7 @@ class Model:
         save(self, folder, maps_only=maps_only)
 
     def sample(self, lang: str) -> Vectors:
-        """A few of the vectors that a language was trained on, with the checksum of them all."""
+        """A few of the vectors that a language was trained on, with the checksum of the vocabulary in use."""
         if lang not in self.samples:
             vectors = self.vectors[lang]
             rows = np.unique(np.geomspace(1, len(vectors), _SAMPLE_WORDS).astype(int) - 1)

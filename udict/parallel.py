@@ -21,7 +21,8 @@ def use_cores(count: int) -> None:
     """Hold this process, and its BLAS whether loaded yet or not, to `count` threads."""
     from threadpoolctl import threadpool_limits
 
-    os.environ["OMP_NUM_THREADS"] = str(count)
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):  # a library's own comes first
+        os.environ[variable] = str(count)
     threadpool_limits(count)
 
 

@@ -23,10 +23,27 @@ def names(kind: str) -> list[str]:
     return sorted({entry.name for entry in declared(kind)})
 
 
-def load(kind: str, name: str, base: type[Plugin]) -> type[Plugin]:
+def unusable(kind: str, name: str, error: BaseException) -> UdictError:
+    """The error for a plugin that imports, but of which no instance can be made."""
+    cause = str(error).rstrip(".") or repr(error)
+    return UdictError(f"The {kind} '{name}' cannot be used: {cause}; mend or upgrade its plugin.")
+
+
+def version(kind: str, name: str) -> str:
+    """The version of the package that a plugin comes from."""
+    package = _entry(kind, name).dist
+    return package.version if package else ""
+
+
+def _entry(kind: str, name: str) -> EntryPoint:
     entry = next((entry for entry in declared(kind) if entry.name == name), None)
     if entry is None:
         raise unknown(kind, name, names(kind), "udict is not installed, so install it with pip")
+    return entry
+
+
+def load(kind: str, name: str, base: type[Plugin]) -> type[Plugin]:
+    entry = _entry(kind, name)
     try:
         plugin = entry.load()
     except (Exception, SystemExit) as error:

@@ -13,10 +13,11 @@ from udict.errors import UdictError
 from udict.files import SCRATCH_PREFIX, checksum, discard, new_file, scratch_folder
 from udict.languages import language, language_pair, languages
 from udict.methods import DEFAULT_METHOD, get_method
-from udict.model import Model
+from udict.model import Model, NoVectors
 from udict.reporting import QUIET, Reporter
 from udict.training import Plan
 from udict.vectors import Vectors
+from udict.writers.formats import check_folder_name
 
 _OWN_ENTRY = re.compile(rf"model\.json|arrays-[0-9a-f]+\.npz|vectors-[a-z0-9-]+|{re.escape(SCRATCH_PREFIX)}[0-9a-f]+")
 
@@ -37,19 +38,22 @@ def fit(
 
     vectors: by language, gensim's KeyedVectors, (words, matrix), or a bare matrix whose words are its row numbers.
     pairs: by language pair, such as ("eng", "ita"), a list of (word, word); for two languages, just the list.
-    extend: a model that gains these languages, while its own stay as they are. fix: as `udict train --fix`.
+    extend: a model that gains these languages, while its own stay as they are; vectors given for one of its own
+        must be of the space that it was trained on.
+    fix: as `udict train --fix`.
     """
-    opened = (dict(extend.vectors) if extend else {}) | {
-        language(lang): Vectors.of(given) for lang, given in vectors.items()
-    }
+    opened = _by_language(vectors)
+    if extend:
+        extend = extend.with_vectors({lang: found for lang, found in opened.items() if lang in extend.maps})
+        opened = {lang: extend.vectors[lang] for lang in extend.languages} | opened
     codes = languages(opened, at_least=2)
     if not isinstance(pairs, Mapping):
         pairs = {tuple(codes): listed} if (listed := list(pairs)) else {}
     rows: dict[tuple[str, str], Pairs] = {}
     for key, words in pairs.items():
         a, b = language_pair(key)
-        for lang in {a, b} - opened.keys():
-            raise UdictError(f"There are pairs of {lang}, but no vectors.")
+        if lacking := {a, b} - opened.keys():
+            raise UdictError(f"There are pairs of {min(lacking)}, but no vectors.")
         listed = list(words)
         if any(isinstance(pair, str) or len(pair) != 2 for pair in listed):
             raise UdictError(f"The pairs of {a} and {b} must each be (word, word).")
@@ -59,13 +63,14 @@ def fit(
         link, found = ((a, b), found) if codes.index(a) < codes.index(b) else ((b, a), found.reversed())
         rows[link] = Pairs.union([rows.get(link, NO_PAIRS), found])
     plan = Plan(method, get_method(method, settings), opened, rows, seed, base=extend, fixed=fix and language(fix))
-    return plan.train(get_backend(backend), reporter)[0]
+    return plan.train(get_backend(backend, reporter=reporter), reporter)[0]
 
 
 def save(model: Model, folder: str | Path, *, maps_only: bool = False) -> None:
     """Write a model's folder. Its parts are named by their content and `model.json` comes last, so an earlier model
     in the folder stays whole until the new one is."""
     folder = Path(folder)
+    check_folder_name(folder)
     if folder.exists() and (
         not folder.is_dir() or not all(_OWN_ENTRY.fullmatch(entry.name) for entry in folder.iterdir())
     ):
@@ -75,7 +80,7 @@ def save(model: Model, folder: str | Path, *, maps_only: bool = False) -> None:
     files = {f"arrays-{checksum([arrays])[:16]}.npz": arrays}
     files["model.json"] = json.dumps(json.loads(description) | {"arrays": next(iter(files))}, indent=1).encode()
     kept = set(files)
-    for lang in () if maps_only else model.languages:
+    for lang in () if maps_only else filter(model.has_vectors, model.languages):
         kept.add(name := _vectors_name(lang, model.vectors[lang].checksum))
         if not _holds(folder / name, model.vectors[lang].checksum):
             with scratch_folder(folder) as scratch:
@@ -95,26 +100,23 @@ def load(folder: str | Path, vectors: Mapping[str, Any] | None = None, *, backen
     `vectors`, in any form that `fit` takes, stand in for the folder's or supply those that it lacks. They may have
     more or fewer words than the model was trained on, but must be of the same space.
     """
-    folder, given = Path(folder), {language(lang): Vectors.of(found) for lang, found in (vectors or {}).items()}
+    folder = Path(folder)
 
-    def open_vectors(lang: str, trained_on: str) -> Vectors:
-        own = folder / _vectors_name(lang, trained_on)
-        if lang in given:
-            return given[lang]
+    def open_vectors(lang: str, expected: str) -> Vectors:
+        own = folder / _vectors_name(lang, expected)
         if not own.exists():
-            raise UdictError(f"The model in {folder} has no vectors of {lang}; give them as load(path, vectors=...).")
-        if (found := Vectors.open(own)).checksum != trained_on:
+            raise NoVectors(f"The model in {folder} has no vectors of {lang}; give them as load(path, vectors=...).")
+        if (found := Vectors.open(own)).checksum != expected:
             raise UdictError(f"The vectors in {own} differ from those that the model was trained on; export it again.")
         return found
 
-    model = model_files.read_model(folder, open_vectors)
-    for lang, found in given.items():
-        model.check_vectors(found, model.language(lang))
-    # Pairs are kept as row numbers, which mean nothing in another vocabulary.
-    moved = {lang for lang, found in given.items() if found.checksum != model.samples[lang].checksum}
-    model.training_pairs = {link: rows for link, rows in model.training_pairs.items() if not moved.intersection(link)}
+    model = model_files.read_model(folder, open_vectors).with_vectors(_by_language(vectors or {}))
     model.backend_choice = backend
     return model
+
+
+def _by_language(vectors: Mapping[str, Any]) -> dict[str, Vectors]:
+    return {language(lang): Vectors.of(given) for lang, given in vectors.items()}
 
 
 def _vectors_name(lang: str, content: str) -> str:

@@ -1,19 +1,32 @@
 """The backend for NVIDIA GPUs. CuPy is imported only when the backend is opened."""
 
+import os
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
 import numpy as np
 
 from udict.backend import Backend
 from udict.errors import UdictError
+from udict.files import file_checksum
 from udict.operations import Array
 from udict.operations.optimisers import Optimiser, Parameter
 from udict.vectors import Floats, Rows
 
 _HOST_EIGH_SIZE = 400  # up to here the CPU is as fast
+_DRIVER_BUILD = Path("/proc/driver/nvidia/version")  # CUDA itself tells only the release that a driver supports
 
 
 class CupyBackend(Backend):
+    """CuPy computes on the thread's current device, so each way into the backend makes its own card current."""
+
     contract = 1
     accelerated = True
+
+    @classmethod
+    def may_accelerate(cls) -> bool:
+        return find_spec("cupy") is not None
 
     def __init__(self, device: str | None = None) -> None:
         try:
@@ -33,31 +46,57 @@ class CupyBackend(Backend):
 
         from udict_cupy import search, steps
 
-        self.xp, self.device = array_api_compat.cupy, cupy.cuda.Device(int(number))
-        self._cupy, self._search, self._steps = cupy, search, steps
-        self.device.use()
-        pool = cupy.get_default_memory_pool()
-        free = self.device.mem_info[0] + pool.free_bytes()
-        self.block_bytes = min(min(free, pool.get_limit() or free) // 16, 2**31)
-        # A card can answer while cuBLAS or the compiler is missing; `auto` must learn that now.
-        probe = cupy.ones((2, 2), cupy.float32)
-        (probe @ probe).get()
+        self.xp = array_api_compat.cupy
+        self.device = cupy.cuda.Device(int(number))
+        self.device_name = str(int(number))
+        self._cupy = cupy
+        self._search = search
+        self._steps = steps
+        with self.device:  # a backend that is at work on another card keeps it
+            pool = cupy.get_default_memory_pool()
+            free = self.device.mem_info[0] + pool.free_bytes()
+            self.block_bytes = min(min(free, pool.get_limit() or free) // 16, 2**31)
+            # A card can answer while cuBLAS or the compiler is missing; `auto` must learn that now.
+            probe = cupy.ones((2, 2), cupy.float32)
+            (probe @ probe).get()
 
     def describe(self) -> str:
         return self._cupy.cuda.runtime.getDeviceProperties(self.device.id)["name"].decode()
+
+    def identify(self) -> str:
+        runtime = self._cupy.cuda.runtime
+        own = Path(__file__).parent
+        facts = [
+            runtime.getDeviceProperties(self.device.id).get("uuid"),
+            runtime.driverGetVersion(),
+            runtime.runtimeGetVersion(),
+            self._cupy.__version__,
+            os.environ.get("CUPY_TF32"),  # lowers the precision of every product
+            file_checksum(*sorted([*own.glob("*.cu"), *own.glob("*.py")])),
+        ]
+        with suppress(OSError):
+            facts.append(_DRIVER_BUILD.read_text())
+        return repr(facts)
+
+    def to_device(self, array: np.ndarray) -> Array:
+        self.device.use()  # also for the operators that udict then applies to the array
+        return super().to_device(array)
 
     def to_host(self, array: Array) -> np.ndarray:
         return array.get()
 
     def top_k(self, queries: Array, keys: Array, k: int, bias: Array | None = None) -> tuple[Floats, Rows]:
+        self.device.use()
         return self._search.top_k(self, queries, keys, k, bias)
 
     def update(self, parameter: Parameter, gradient: Array, optimiser: Optimiser) -> Parameter:
+        self.device.use()
         return self._steps.update(parameter, gradient, optimiser)
 
     def cosine_step(
         self, x: Array, y: Array, first: Parameter, second: Parameter, optimiser: Optimiser
     ) -> tuple[Array, Parameter, Parameter]:
+        self.device.use()
         return self._steps.cosine_step(x, y, first, second, optimiser)
 
     def eigh(self, matrix: Floats) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ from udict.api.home import Home
 from udict.api.ingest import announce_pairs
 from udict.api.pairs import Names, as_list, choose_dictionaries, held_out_pairs
 from udict.api.runs import load_run
-from udict.backend import Backend
+from udict.backend import Backend, requested_backend
 from udict.errors import UdictError, unknown
 from udict.evaluation import DEFAULT_KS, Score, Tests, Tile, score_tile, tiles
 from udict.executors import as_finished, open_executor
@@ -16,7 +16,7 @@ from udict.languages import LanguagePair, language_pair
 from udict.model import Model
 from udict.readers.pairs import read_pairs
 from udict.training import Plan
-from udict.writers.tables import write_table
+from udict.writers.tables import table_format, write_table
 from udict_db.runs import Run
 
 _MANY_DIRECTIONS = 12  # below this, one process on all cores is as fast as several
@@ -52,6 +52,7 @@ def evaluate(
     Each query's result is written to the file `per_word`.
     Directions go to a Dask `scheduler`, or to `workers` local processes; None means one a core where they are many.
     """
+    per_word_format = table_format(Path(per_word)) if per_word else None
     model = load_run(home, run, backend=backend, cache=False)
     rule = model.rule(retrieval)
     if retrieval and rule != retrieval:
@@ -75,7 +76,7 @@ def evaluate(
         open_executor(workers, scheduler, len(tests)) as executor,
         home.reporter.task("Evaluating", len(tests)) as advance,
     ):
-        name = backend if isinstance(backend, str) else backend.name
+        name = requested_backend(backend)
         work = (Tile(model.portable(min(part), name) if executor else model, part, rule, ks) for part in tiles(tests))
         for _, results in as_finished(executor, score_tile, work):
             scores |= {(result.source, result.target): result for result in results}
@@ -95,7 +96,7 @@ def evaluate(
             "expected": str,
             "predicted": str,
         }
-        write_table(Path(per_word), columns, rows)
+        write_table(Path(per_word), columns, rows, per_word_format)
     return [scores[link] for link in tests]
 
 

@@ -9,7 +9,7 @@ from udict.api.runs import load_run
 from udict.model import Model
 from udict.operations import spans
 from udict.vectors import MISSING, Floats, Rows
-from udict.writers.vectors import Batches, write_vectors
+from udict.writers.vectors import Batches, vector_format, write_vectors
 from udict_db.runs import Run
 
 _BATCH_NUMBERS = 2**19
@@ -29,6 +29,7 @@ def export_vectors(
 
     With `clusters`, a word that belongs to a concept of the global dictionary gets the mean vector of its members.
     """
+    format = vector_format(Path(output), format)
     model = load_run(home, run, cache=False)
     lang = model.language(lang)
     vectors, width = model.vectors[lang], model.maps[lang].shape[1]

@@ -18,6 +18,7 @@ from udict.model import Model
 from udict.reports import figures
 from udict.text import cell, percent, plain
 from udict.vectors import MISSING
+from udict.writers.formats import PAGES, output_format
 
 _SAMPLE_WORDS, _SAMPLE_ERRORS, _DRAWN_LANGUAGES = 12, 15, 6
 
@@ -26,6 +27,7 @@ def report(
     home: Home, runs: str | Sequence[str] = (), *, output: str | Path, words: Sequence[str] = (), **test: Any
 ) -> None:
     """Write the page for `runs`, by default the latest. `words` are drawn; `test` is as for `evaluate`."""
+    output_format(Path(output), PAGES)  # refuses a name that promises anything else
     comparison = compare_runs(home, [runs] if isinstance(runs, str) else runs or [None], **test)
     # Whatever is not markup already loses its control codes, and is then escaped.
     environment = jinja2.Environment(

@@ -14,6 +14,7 @@ from udict.api.planning import Request, make_plan
 from udict.api.recording import Recorder
 from udict.api.runs import load_run, show_run
 from udict.api.sweep_task import Scoring, Task, perform
+from udict.backend import get_backend, requested_backend
 from udict.errors import UdictError, bad_input, unknown
 from udict.executors import as_finished, open_executor
 from udict.files import checksum
@@ -55,10 +56,17 @@ def sweep(
 ) -> SweepResult:
     """Train and score every cell of a sweep file that has not been already. `settings` override the file's.
 
-    The work goes to a Dask `scheduler`, or to `workers` local processes; None means one a core.
+    The work goes to a Dask `scheduler`, or to `workers` local processes; None means one a core, or one on a GPU.
     """
     spec = read_sweep(Path(file), settings)
     _check(spec)
+    if scheduler:
+        backend = requested_backend(backend)  # `auto` is left to each worker, which alone knows its card
+    else:
+        opened = get_backend(backend, reporter=home.reporter)
+        backend = opened.spec
+        if workers is None and opened.accelerated:  # each process would claim the same card's memory
+            workers = 1
     for name, recipe in spec.datasets.items():
         create_dataset(home, name, **{key: value for key, value in recipe.items() if key != "published"})
     places: dict[int, tuple[str, str]] = {}  # by cell: its run's name, and the key of its scores

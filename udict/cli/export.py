@@ -10,7 +10,12 @@ import udict
 from udict.cli import evaluate, root
 
 output_file = click.option(
-    "-o", "--output", required=True, type=root.PATH, metavar="FILE", help="Replaced only once whole."
+    "-o",
+    "--output",
+    required=True,
+    type=root.PATH,
+    metavar="FILE",
+    help="Replaced only once whole; - is standard output.",
 )
 
 
@@ -26,7 +31,7 @@ def export() -> None:
 @click.option(
     "--format",
     type=click.Choice(["text", "binary", "npy", "projector"]),
-    help="Default: binary for .bin, npy for .npy, else word2vec text.",
+    help="Default: binary for .bin, npy for .npy, projector for .tsv, else word2vec text.",
 )
 @click.option("--limit", type=click.IntRange(0), metavar="N", help="Only the commonest words.")
 @click.option("--clusters", is_flag=True, help="Give each concept's words their mean vector.")

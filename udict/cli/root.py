@@ -23,11 +23,16 @@ dicts = click.option(
 )
 encoding = click.option("--encoding", metavar="NAME", help="Of a file that is not UTF-8, such as cp1252.")
 backend = click.option(
-    "--backend", default="auto", envvar="UDICT_BACKEND", metavar="NAME[:DEVICE]", help="Default: a GPU, else the CPU."
+    "--backend",
+    default="auto",
+    metavar="NAME[:DEVICE]",
+    help="Default: UDICT_BACKEND, else a GPU that agrees with NumPy, else the CPU.",
 )
 vectors = click.option("--vectors", multiple=True, metavar="[LANG=]NAME", help="A vector set other than the default.")
 seed = click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Default: 0.")
-workers = click.option("--workers", type=click.IntRange(1), metavar="N", help="Local processes. Default: one a core.")
+workers = click.option(
+    "--workers", type=click.IntRange(1), metavar="N", help="Local processes. Default: one a core; one on a GPU."
+)
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster instead.")
 retrieval = click.option(
     "--retrieval",

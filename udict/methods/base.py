@@ -92,7 +92,12 @@ class Method(ABC):
 
 def get_method(name: str, settings: Mapping[str, Any] | None = None) -> Method:
     kind = plugins.load("method", name, Method)  # type: ignore[type-abstract]
-    return configure(kind, settings or {}, f"the method {name}")
+    try:
+        return configure(kind, settings or {}, f"the method {name}")
+    except UdictError:
+        raise
+    except (Exception, SystemExit) as error:  # such as a plugin without `fit`, or with a setting that has no default
+        raise plugins.unusable("method", name, error) from error
 
 
 def list_methods(name: str | None = None) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from udict.operations import Array, spans
 from udict.vectors import Floats, Rows
 
 if TYPE_CHECKING:
-    from udict.backend import Backend
+    from udict.contract import Backend
 
 _GATHER_BYTES = 2**22  # on a CPU, gathered rows should still be in its cache when they are multiplied
 

@@ -56,7 +56,8 @@ def describe(direction: "Direction", ranker: Ranker, rows: Rows, count: int) -> 
     rarity = frequency_gap(_USUAL_RANK, ranks)
     if (alike := columns.pop("alike", None)) is not None:
         columns |= {"alike and near": alike * (cosines - cosines[:, :1]), "alike and rare": alike * rarity[:, None]}
-    if helpers := ranker.helpers.get((direction.source, direction.target)):
+    wanted = ranker.helpers.get((direction.source, direction.target), [])
+    if helpers := [lang for lang in wanted if direction.model.has_vectors(lang)]:
         guesses = sum(_guess(direction, helper, queries) for helper in helpers) / len(helpers)
         columns["third languages"] = backend.row_products(guesses, targets, right) - cosines
 

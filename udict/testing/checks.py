@@ -1,128 +1,39 @@
-"""The checks: each runs on a backend and gives host arrays, which must be those that NumPy gives."""
+"""The whole conformance suite: the checks of single operations, and those of the algorithms that are built on them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import partial
-from typing import Any, get_args
 
 import numpy as np
 
 from udict import plugins
-from udict.backend import NAMESPACE, Backend
+from udict.backend import Backend
+from udict.backend_checks import Check, Results, normal, operation_checks
 from udict.datasets.pairs import Pairs
 from udict.evaluation import score
 from udict.methods import get_method
+from udict.methods.eigen import DENSE_SIZE, top_eigenpairs
 from udict.model import Model
 from udict.operations import unit
-from udict.operations.optimisers import Optimiser, OptimiserName, Parameter
+from udict.retrieval import features
+from udict.retrieval.csls import Hubness, csls_top_k
 from udict.retrieval.direction import RULES
+from udict.retrieval.ranker import Ranker
+from udict.space import Normaliser
 from udict.training import Plan
 from udict.vectors import Vectors
 
-Results = dict[str, np.ndarray]
 _SHORT = {"epochs": 6, "batch_size": 32, "steps": 3, "rounds": 1}
 
 
-@dataclass(frozen=True)
-class Check:
-    run: Callable[[Backend], Results]
-    tolerance: float = 0  # relative to the largest expected value
-    warm_up: bool = False  # its time means something, so it is not taken from a first run
-
-    def verify(self, found: Results, expected: Results) -> None:
-        for label, wanted in expected.items():
-            given = found[label]
-            if not isinstance(given, np.ndarray) or (given.shape, given.dtype.kind) != (
-                wanted.shape,
-                wanted.dtype.kind,
-            ):
-                kind = f"{type(given).__name__} of {getattr(given, 'dtype', '?')}, shape {tuple(np.shape(given))}"
-                raise AssertionError(
-                    f"{label}: expected a NumPy array of {wanted.dtype}, shape {wanted.shape}; got {kind}"
-                )
-            gap = np.abs(given.astype(float) - wanted).max(initial=0)
-            if not gap <= self.tolerance * np.abs(wanted).max(initial=0):
-                raise AssertionError(f"{label}: differs from NumPy by {gap:.3g}")
-
-
 def all_checks() -> dict[str, Check]:
-    checks = {
-        "namespace": Check(_namespace),
-        "transfer": Check(_transfer),
-        "top_k: shapes, ties, zeros": Check(_top_k_awkward),
-        "top_k: precision": Check(_top_k_close, 2e-6),
-        "top_k: 2,000 x 20,000 x 300": Check(_top_k_large, 1e-5, warm_up=True),
-        "csls_table": Check(_csls_table),
-        "row_products": Check(_row_products),
-        "svd and eigh": Check(_decompositions, 1e-4, warm_up=True),
-    }
-    checks |= {f"update: {name}": Check(partial(_update, name), 1e-5) for name in get_args(OptimiserName)}
-    checks |= {
-        f"{loss}_step": Check(partial(_step, loss), 2e-4, warm_up=True) for loss in ("cosine", "contrastive", "margin")
-    }
+    checks = operation_checks()
+    checks["top_k: 2,000 x 20,000 x 300"] = Check(_top_k_large, 1e-5, warm_up=True)
+    checks["bounded CSLS"] = Check(_bounded_csls, 1e-5)
+    checks["iterative eigensolver"] = Check(_iterative_eigenpairs, 1e-3)
     own = [entry.name for entry in plugins.declared("method") if plugins.owner(entry) == "udict"]
     checks |= {f"method {name}": Check(partial(_method, name), 0.05) for name in own}
+    checks["retrieval ranked, with a third language"] = Check(_ranked_with_a_helper, 1e-3)
     return checks | {f"retrieval {rule}": Check(partial(_retrieval, rule), 1e-3) for rule in RULES if rule != "ranked"}
-
-
-def _normal(seed: int, *shapes: tuple[int, ...]) -> list[np.ndarray]:
-    rng = np.random.default_rng(seed)
-    return [rng.standard_normal(shape, np.float32) for shape in shapes]
-
-
-def _whole(seed: int, *shapes: tuple[int, ...]) -> list[np.ndarray]:
-    """Small whole numbers: their products are exact, so ties are true ties."""
-    return [array.round() for array in _normal(seed, *shapes)]
-
-
-def _namespace(backend: Backend) -> Results:
-    if missing := [name for name in NAMESPACE if not hasattr(backend.xp, name)]:
-        raise AssertionError(f"xp lacks {', '.join(missing)}")
-    return {}
-
-
-def _transfer(backend: Backend) -> Results:
-    (matrix,) = _normal(0, (5, 4))
-    matrix.flags.writeable = False  # as a mapped file is
-    arrays = {
-        "floats": matrix,
-        "strided": matrix[::2, 1:],
-        "rows": np.array([2**40, 1]),
-        "bool": matrix > 0,
-        "empty": matrix[:0],
-    }
-    return {label: backend.to_host(backend.to_device(array)) for label, array in arrays.items()}
-
-
-def _top_k_awkward(backend: Backend) -> Results:
-    results: Results = {}
-    for count, keys, width, k in (
-        (1, 1, 1, 1),
-        (0, 4, 3, 2),
-        (3, 7, 5, 7),
-        (33, 1025, 13, 10),
-        (513, 129, 2, 64),
-        (2, 9001, 3, 600),
-    ):
-        queries, targets, bias = _whole(k, (count, width), (2 * keys, width), (keys,))
-        queries[:1], targets[:2] = 0, 0
-        for biased in (False, True):
-            arguments = (
-                backend.to_device(queries),
-                backend.to_device(targets)[::2, :],
-                k,
-                backend.to_device(bias - 9) if biased else None,
-            )
-            label = f"top {k} of {count} x {keys} x {width}{' with a bias' * biased}"
-            results[f"scores, {label}"], results[f"rows, {label}"] = backend.top_k(*arguments)
-    return results
-
-
-def _top_k_close(backend: Backend) -> Results:
-    """Scores that differ in their fourth digit, which half precision or TF32 would lose."""
-    centre, queries, keys = _normal(1, (1, 300), (64, 300), (3000, 300))
-    queries, keys = (backend.to_device(unit(np, centre + rows / 10)) for rows in (queries, keys))
-    return {"scores": backend.top_k(queries, keys, 10)[0]}
 
 
 def _top_k_large(backend: Backend) -> Results:
@@ -131,70 +42,25 @@ def _top_k_large(backend: Backend) -> Results:
     return {"scores": backend.top_k(queries, keys, 10)[0]}
 
 
-def _csls_table(backend: Backend) -> Results:
-    source, target = map(backend.to_device, _whole(8, (130, 5), (301, 5)))
-    return dict(zip(("scores", "rows"), backend.csls_table(source, target, 3, 8), strict=True))
+def _bounded_csls(backend: Backend) -> Results:
+    """Vocabularies large enough for several levels of hubness, and queries few enough for the bounds to be used."""
+    source, target = (backend.to_device(unit(np, rows)) for rows in normal(9, (4500, 12), (1500, 12)))
+    hubness = Hubness(backend, source, target)
+    scores, _ = csls_top_k(backend, source[:40, :], target, hubness, 3)
+    return {"scores": scores}
 
 
-def _row_products(backend: Backend) -> Results:
-    queries, keys = map(backend.to_device, _whole(3, (37, 11), (50, 11)))
-    rows = np.random.default_rng(3).integers(50, size=(37, 6))
-    return {"six": backend.row_products(queries, keys, rows), "one": backend.row_products(queries, keys, rows[:, :1])}
-
-
-def _decompositions(backend: Backend) -> Results:
-    """Signs are arbitrary, so the factors are multiplied out again."""
-    results: Results = {}
-    for matrix in (
-        array.astype(float) for array in (*_normal(4, (1, 1), (9, 4), (4, 9), (450, 300)), np.zeros((3, 3)))
-    ):
-        (u, singular, vt), (values, vectors) = backend.svd(matrix), backend.eigh(matrix @ matrix.T)
-        found = {"singular values": singular, "U s Vᵀ": u * singular @ vt, "UᵀU": u.T @ u, "eigenvalues": values}
-        found["V Λ Vᵀ"] = vectors * values @ vectors.T
-        results |= {f"{label} of {matrix.shape}": array for label, array in found.items()}
-    return results
-
-
-def _update(name: Any, backend: Backend) -> Results:
-    optimiser, (start, *gradients) = Optimiser(name, 0.1), _normal(5, *[(7, 3)] * 4)
-    parameter = Parameter.start(backend.xp, backend.to_device(start), optimiser)
-    for gradient in (0 * start, *gradients):
-        parameter = backend.update(parameter, backend.to_device(gradient), optimiser)
-    return {
-        field.name: np.array(parameter.steps)
-        if field.name == "steps"
-        else backend.to_host(getattr(parameter, field.name))
-        for field in fields(parameter)
-    }
-
-
-def _step(loss: str, backend: Backend) -> Results:
-    results, optimiser = {}, Optimiser("sgd", 1)
-    for count, first, second, width in ((1, 3, 3, 3), (5, 7, 4, 4), (640, 300, 300, 300)):
-        x, y, negatives, *starts = _normal(
-            6, (count, first), (count, second), (count, 3, second), (first, width), (second, width)
-        )
-        x[1:2] = 0
-        inputs = [backend.to_device(array.copy()) for array in (x, y)]
-        maps = [Parameter.start(backend.xp, backend.to_device(start / len(start)), optimiser) for start in starts]
-        if loss == "cosine":
-            value, *maps = backend.cosine_step(inputs[0], inputs[1], maps[0], maps[1], optimiser)
-        elif loss == "margin":
-            value, maps[0] = backend.margin_step(
-                inputs[0], inputs[1], backend.to_device(negatives), maps[0], 0.4, optimiser
-            )
-        else:
-            own = np.eye(max(count // 2, 1), count, dtype=bool)
-            masks = backend.to_device(own | np.roll(own, 1, axis=1)), backend.to_device(own)
-            value, *maps = backend.contrastive_step(inputs[0], inputs[1], masks, maps[0], maps[1], 0.1, 0.3, optimiser)
-        results[f"loss of {count} pairs"] = np.asarray(backend.to_host(value) + 2)
-        results[f"inputs of {count} pairs, afterwards"] = np.hstack([backend.to_host(rows) for rows in inputs])
-        results[f"maps after {count} pairs"] = np.vstack([backend.to_host(parameter.value) for parameter in maps])
-    return results
+def _iterative_eigenpairs(backend: Backend) -> Results:
+    """A matrix just too large for the full decomposition. Signs are arbitrary, so the factors are multiplied out."""
+    (directions,) = normal(10, (DENSE_SIZE + 1, 6))
+    directions = np.linalg.qr(directions)[0]
+    matrix = (directions * np.linspace(1, 0.5, 6, dtype=np.float32)) @ directions.T
+    values, vectors = top_eigenpairs(backend, matrix, 6, np.random.default_rng(10))
+    return {"eigenvalues": values, "V Λ Vᵀ": vectors[:50] * values @ vectors.T}
 
 
 def _train(name: str, backend: Backend) -> Model:
-    concepts, centres, noise, mixing = _normal(7, (160, 12), (7, 12), (160, 12), (12, 12))
+    concepts, centres, noise, mixing = normal(7, (160, 12), (7, 12), (160, 12), (12, 12))
     concepts += 2 * centres[np.sqrt(np.arange(160) % 49).astype(int)]
     matrices = {"eng": concepts, "ita": (concepts + noise / 30) @ np.linalg.qr(mixing)[0]}
     vectors = {
@@ -217,3 +83,20 @@ def _method(name: str, backend: Backend) -> Results:
 
 def _retrieval(rule: str, backend: Backend) -> Results:
     return {"scores": _train("xing", backend).direction("eng", "ita").search(np.arange(90, 160), 5, rule)[0]}
+
+
+def _ranked_with_a_helper(backend: Backend) -> Results:
+    """The ranker's weights are given, not fitted, so that only the backend's own rounding shows in the scores."""
+    concepts, *noises = normal(11, *[(200, 12)] * 4)
+    matrices = {lang: concepts + noise / 2 for lang, noise in zip(("eng", "ita", "spa"), noises, strict=True)}
+    weights = np.zeros(len(features.NAMES), np.float32)
+    weights[features.NAMES.index("cosine")] = 10
+    weights[features.NAMES.index("third languages")] = 5
+    model = Model(
+        maps={lang: np.eye(12, dtype=np.float32) for lang in matrices},
+        normalisers={lang: Normaliser("unit", np.zeros(12, np.float32)) for lang in matrices},
+        vectors={lang: Vectors.of(matrix) for lang, matrix in matrices.items()},
+        ranker=Ranker(weights, {}, {}, {("eng", "ita"): ["spa"]}),
+        backend_choice=backend,
+    )
+    return {"confidences": model.direction("eng", "ita").search(np.arange(40), 5, "ranked")[0]}

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from udict.backend import Backend, get_backend
-from udict.testing.checks import Check, all_checks
+from udict.backend_checks import Check, cause_of
+from udict.testing.checks import all_checks
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,7 @@ def check_backend(backend: str | Backend, only: str = "") -> Iterator[CheckResul
             try:
                 times = _compare(check, subject, reference)
             except Exception as error:
-                cause = " ".join(str(error).split())[:300]
-                yield CheckResult(
-                    name, False, cause if isinstance(error, AssertionError) else f"{type(error).__name__}: {cause}"
-                )
+                yield CheckResult(name, False, cause_of(error))
             else:
                 yield CheckResult(name, True, "", *times)
 

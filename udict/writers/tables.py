@@ -9,10 +9,9 @@ from typing import Any
 
 import orjson
 
-from udict.errors import unknown
 from udict.files import new_file
+from udict.writers.formats import TABLES, output_format
 
-FORMATS = ("tsv", "csv", "jsonl", "parquet")
 FORMULA_STARTS = ("=", "+", "-", "@")
 _BATCH_ROWS = 50_000
 
@@ -23,18 +22,16 @@ def inert(text: str) -> str:
     return f"'{text}" if text.lstrip("' ").startswith(FORMULA_STARTS) else text
 
 
-def table_format(path: Path, kind: str | None) -> str:
-    """The format `kind`, or else the one that the name suggests."""
-    suffix = path.suffix.lower().lstrip(".").replace("ndjson", "jsonl")
-    kind = kind or (suffix if suffix in (*FORMATS, "xlsx", "json") else "tsv")
-    if kind not in FORMATS:
-        raise unknown("format", kind, FORMATS)
-    return kind
+def table_format(path: Path, kind: str | None = None) -> str:
+    """The format `kind`, or else the one that the name suggests. A name that does not suit it is refused."""
+    return output_format(path, TABLES, kind)
 
 
 def write_table(path: Path, columns: Mapping[str, type], rows: Iterable[Sequence[Any]], kind: str | None = None) -> int:
     """`columns` gives each name's type: str, int or float. A cell may be None. Returns the number of rows."""
-    kind, remaining, count = table_format(path, kind), iter(rows), 0
+    kind = table_format(path, kind)
+    remaining = iter(rows)
+    count = 0
     batches = iter(lambda: list(islice(remaining, _BATCH_ROWS)), [])
     with new_file(path) as stream:
         if kind == "parquet":

@@ -10,23 +10,29 @@ import numpy as np
 import orjson
 from numpy.lib import format as npy
 
-from udict.errors import UdictError, excerpt, unknown
-from udict.files import new_file
+from udict.errors import UdictError, excerpt
+from udict.files import is_stream, new_file
 from udict.vectors import Floats
+from udict.writers.formats import VECTORS, output_format, uncompressed
 from udict.writers.tables import inert
 
 Batches = Iterable[tuple[Sequence[str], Floats]]
-FORMATS = ("text", "binary", "npy", "projector")
-_BY_SUFFIX = {".bin": "binary", ".npy": "npy"}
 _WORD_LISTS = {"npy": ".words.txt", "projector": ".metadata.tsv"}
 
 
+def vector_format(path: Path, kind: str | None = None) -> str:
+    """The format `kind`, or else the one that the name suggests. A name that does not suit it is refused."""
+    kind = output_format(path, VECTORS, kind, may_compress=True)
+    named_pipe = path.is_fifo() and not path.is_symlink()  # lies in a folder, where the words can go beside it
+    if kind in _WORD_LISTS and is_stream(path) and not named_pipe:
+        raise UdictError(f"The format {kind} is two files, so it cannot go to {path}; name a file, or use text.")
+    return kind
+
+
 def write_vectors(path: Path, batches: Batches, count: int, width: int, kind: str | None = None) -> list[Path]:
-    """Write in the format `kind`, or else the one that the name suggests. Returns the files written."""
-    plain_name = path.with_suffix("") if path.suffix == ".gz" else path
-    kind = kind or _BY_SUFFIX.get(plain_name.suffix.lower(), "text")
-    if kind not in FORMATS:
-        raise unknown("format", kind, FORMATS)
+    """Write in the format that `vector_format` gives. Returns the files written."""
+    kind = vector_format(path, kind)
+    plain_name = uncompressed(path)
     paths = [path, plain_name.with_suffix(_WORD_LISTS[kind])] if kind in _WORD_LISTS else [path]
     with ExitStack() as stack:
         stream, *word_list = (stack.enter_context(new_file(file)) for file in paths)
@@ -39,8 +45,15 @@ def write_vectors(path: Path, batches: Batches, count: int, width: int, kind: st
         for words, matrix in batches:
             _write_batch(stream, kind, words, np.ascontiguousarray(matrix, "<f4"))
             for file in word_list:
-                file.write("".join(f"{word if kind == 'npy' else inert(word)}\n" for word in words).encode())
+                file.write("".join(f"{word if kind == 'npy' else _projector_label(word)}\n" for word in words).encode())
     return paths
+
+
+def _projector_label(word: str) -> str:
+    """The Projector skips a blank line, which would give each later vector the wrong label."""
+    if word.replace("\ufeff", "").strip():  # to JavaScript, the byte order mark is white space too
+        return inert(word)
+    return " ".join(f"U+{ord(character):04X}" for character in word) or "(empty)"
 
 
 def _write_batch(stream: IO[bytes], kind: str, words: Sequence[str], matrix: Floats) -> None:

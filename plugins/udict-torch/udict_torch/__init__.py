@@ -22,7 +22,9 @@ class TorchBackend(udict.Backend):
 
         found = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
         self.xp, self.device, self._torch = array_api_compat.torch, torch.device(device or found), torch
-        torch.zeros(1, device=self.device)  # fails here, and not in the middle of a run, if there is no such device
+        # This fails here, and not in the middle of a run, if there is no such device. It also numbers a bare `cuda`.
+        self.device = torch.zeros(1, device=self.device).device
+        self.device_name = str(self.device)
         self.accelerated = self.device.type != "cpu"
         if self.device.type == "cuda":
             self.block_bytes = min(torch.cuda.mem_get_info(self.device)[0] // 16, 2**31)
