@@ -16,6 +16,7 @@ from udict.errors import UdictError
 from udict.operations import unit
 from udict.reporting import Reporter
 from udict.retrieval import csls
+from udict_numpy import NumpyBackend
 
 CAPPED = """
 import resource, sys
@@ -74,14 +75,33 @@ def test_a_search_never_holds_the_whole_table_of_scores():
     assert peak < 100e6  # the hubness table alone would take 1,600 MB
 
 
-def test_hubness_is_computed_once_and_training_shows_progress(stocked, world, monkeypatch):
+def test_training_shows_progress(stocked):
     said = []
     stocked.reporter = type("Listener", (Reporter,), {"say": lambda self, message: said.append(message)})()
     udict.train(stocked, "eng,ita")
     assert sum("validation P@1" in message for message in said) > 3
-    first = udict.translate(stocked, world.word("eng", 5), "eng")
-    monkeypatch.setattr(udict.space.Space, "project", None)
-    assert udict.translate(stocked, world.word("eng", 5), "eng") == first
+
+
+@pytest.mark.parametrize("retrieval", ["ranked", "csls"])
+def test_hubness_is_computed_once(stocked, world, monkeypatch, retrieval):
+    udict.train(stocked, "eng,ita", settings={"steps": 0})
+    top_k = NumpyBackend.top_k
+    queries_searched = []
+
+    def counted(backend, queries, *arguments):
+        queries_searched.append(len(queries))
+        return top_k(backend, queries, *arguments)
+
+    def translate():
+        queries_searched.clear()
+        return udict.load_run(stocked).translate(world.word("eng", 5), "eng", "ita", retrieval=retrieval)
+
+    monkeypatch.setattr(NumpyBackend, "top_k", counted)
+    first = translate()
+    assert max(queries_searched) == len(world.vectors["ita"])
+    monkeypatch.setattr(udict.space.Space, "project", None)  # nor is a vocabulary mapped again
+    assert translate() == first
+    assert max(queries_searched) == 1
 
 
 def test_names_never_become_paths(stocked, tmp_path, cli):

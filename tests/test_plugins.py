@@ -7,14 +7,18 @@ import re
 import subprocess
 import sys
 import tomllib
+from functools import partial
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import udict
 from tests.conftest import StrictBackend
+from udict import plugins
 from udict.backend import NAMESPACE
 from udict.operations import generic
 from udict.testing import check_backend
@@ -27,12 +31,18 @@ def failures(backend, only=""):
     return {result.name: result.reason for result in check_backend(backend, only) if not result.passed}
 
 
-@pytest.mark.parametrize("name", ["cupy", "torch"])
-def test_shipped_backends_conform(name):
-    try:
-        backend = udict.get_backend(name)
-    except udict.UdictError as error:
-        pytest.skip(str(error))
+def test_the_cupy_backend_conforms():
+    cupy = pytest.importorskip("cupy", reason="needs the `cuda12` or `cuda13` extra")
+    if not cupy.cuda.is_available():
+        pytest.skip("needs a GPU")
+    assert failures(udict.get_backend("cupy")) == {}
+
+
+def test_the_torch_backend_conforms():
+    if not (find_spec("torch") and "torch" in plugins.names("backend")):
+        pytest.skip("needs PyTorch and plugins/udict-torch")
+    backend = udict.get_backend("torch")
+    assert udict.get_backend(backend.spec).device == backend.device
     assert failures(backend) == {}
 
 
@@ -86,6 +96,33 @@ class Narrow(NumpyBackend):
         return array.astype(np.int32) if array.dtype == np.int64 else array
 
 
+class Unstrided(NumpyBackend):
+    """Takes a view of every second or fourth key for the same number of adjacent ones."""
+
+    def top_k(self, queries, keys, k, bias=None):
+        adjacent = np.lib.stride_tricks.as_strided(keys, strides=(keys.itemsize * keys.shape[1], keys.itemsize))
+        return super().top_k(queries, adjacent, k, bias)
+
+
+class Misshapen(NumpyBackend):
+    """Reshapes by columns."""
+
+    xp = SimpleNamespace(**vars(np) | {"reshape": partial(np.reshape, order="F")})
+
+    def row_products(self, queries, keys, rows):
+        return NumpyBackend().row_products(queries, keys, rows)
+
+
+class Truncating(NumpyBackend):
+    """Loses the end of a large square matrix."""
+
+    def to_device(self, array):
+        if array.ndim == 2 and min(array.shape) > 1024:
+            array = array.copy()
+            array[1024:] = 0
+        return array
+
+
 @pytest.mark.parametrize(
     ("faulty", "check"),
     [
@@ -98,6 +135,9 @@ class Narrow(NumpyBackend):
         (Forgetful, "update: adam"),
         (Overwriting, "cosine_step"),
         (Narrow, "transfer"),
+        (Unstrided, "bounded CSLS"),
+        (Misshapen, "third language"),
+        (Truncating, "iterative eigensolver"),
     ],
 )
 def test_a_planted_fault_fails_its_check(faulty, check):
@@ -207,6 +247,45 @@ def test_broken_plugins_are_listed_and_harm_nothing(site, stocked):
     site.run("train", "--langs", "eng,ita", "--method", "spectral", "--backend", "auto")
     assert "fails to import" in site.run("methods") and "panlex" in site.run("ingest", "--help")
     assert "fails to import" in site.run("ingest", "crashes", "x", "--y", fails=True)
+
+
+INCOMPLETE = {
+    "pyproject.toml": """
+        [project]
+        name = "incomplete"
+        [project.entry-points."udict.methods"]
+        nofit = "incomplete:NoFit"
+        nodefault = "incomplete:NoDefault"
+        notype = "incomplete:NoType"
+    """,
+    "incomplete.py": """
+from dataclasses import dataclass
+import udict
+
+class NoFit(udict.Method):
+    pass
+
+@dataclass(frozen=True, kw_only=True)
+class NoDefault(udict.Method):
+    penalty: float
+    def fit(self, job): ...
+
+@dataclass(frozen=True)
+class NoType(udict.Method):
+    penalty: "Undefined" = 1
+    def fit(self, job): ...
+""",
+}
+
+
+def test_an_incomplete_method_is_listed_with_its_fault(site, stocked):
+    site.install(INCOMPLETE)
+    summaries = {method["name"]: method["summary"] for method in json.loads(site.run("methods", "--json"))}
+    assert "closed form" in summaries["spectral"]
+    assert "abstract" in summaries["nofit"]
+    assert "penalty" in summaries["nodefault"]
+    assert "Undefined" in summaries["notype"]
+    assert "cannot be used" in site.run("train", "--langs", "eng,ita", "--method", "nofit", fails=True)
 
 
 @pytest.mark.parametrize("architecture", ["sm_75", "sm_90"])

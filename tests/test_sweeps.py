@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import udict
 from tests import made_up
 from udict.addresses import DINU_FILES
 from udict.api import sweep as sweeping
+from udict.executors import open_executor
 
 SHIPPED = sorted((Path(__file__).parents[1] / "benchmarks/sweeps").glob("thesis-*.toml"))
 GRID = """
@@ -70,6 +72,15 @@ def test_local_processes_give_the_same_scores(stocked, world):
     rows = udict.sweep(stocked, world.write("s.toml", GRID), backend="numpy", workers=2).scores
     for row in rows:
         assert row["mrr"] == udict.evaluate(stocked, row["run"], retrieval=row["retrieval"])[0].mrr
+
+
+def test_a_machine_with_many_cores_gets_a_pool_that_windows_allows(monkeypatch):
+    with open_executor(2, tasks=2):  # imports what a pool needs, while the platform is still the true one
+        pass
+    monkeypatch.setenv("OMP_NUM_THREADS", "128")
+    monkeypatch.setattr(sys, "platform", "win32")
+    with open_executor(None, tasks=200) as executor:
+        assert executor._max_workers == 61
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import platformdirs
+from threadpoolctl import threadpool_limits
 
 import udict
 from udict import plugins
@@ -23,7 +24,8 @@ def prove(backend: Backend, reference: Backend) -> None:
             return
     for name, check in operation_checks().items():
         try:
-            check.verify(check.run(backend), check.run(reference))
+            with threadpool_limits(1):  # on a busy machine, BLAS's threads slow such small inputs many times over
+                check.verify(check.run(backend), check.run(reference))
         except (Exception, SystemExit) as error:
             raise UdictError(
                 f"The backend '{backend.spec}' fails the check '{name}' ({cause_of(error)}); "

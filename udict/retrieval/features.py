@@ -31,6 +31,9 @@ OF_NONE = ("none", "none: crowding", "none: best", "none: rarity")
 NAMES = OF_CANDIDATES + OF_NONE
 COMMON_WORDS = 16_000
 _GUESSES, _GUESS_TEMPERATURE = 3, 0.05  # in a third language
+# A guess in a third language lies further from a candidate than the query does, the more so the worse the best match.
+# Real vectors of English, Italian and Spanish lose about a fifth of a cosine where the best is 0.5.
+_USUAL_DETOUR = 0.4
 _USUAL_RANK = np.array(3000)
 
 
@@ -60,6 +63,9 @@ def describe(direction: "Direction", ranker: Ranker, rows: Rows, count: int) -> 
     if helpers := [lang for lang in wanted if direction.model.has_vectors(lang)]:
         guesses = sum(_guess(direction, helper, queries) for helper in helpers) / len(helpers)
         columns["third languages"] = backend.row_products(guesses, targets, right) - cosines
+    elif wanted:
+        # The weights were fitted with this feature, which is mostly negative: 0 would raise every confidence.
+        columns["third languages"] = -_USUAL_DETOUR * (1 - cosines[:, :1]) * cosines
 
     table = np.zeros((len(rows), right.shape[1] + 1, len(NAMES)), np.float32)
     for name, column in columns.items():
