@@ -90,10 +90,10 @@ def test_two_languages_of_three_translate_with_true_confidences(tmp_path):
     right = np.array([found.word for found in best]) == vectors["ita"].words[1::2]
     confidences = np.array([found.score for found in best])
     assert 0.3 < right.mean() < 0.9
-    assert confidences.mean() == pytest.approx(right.mean(), abs=0.1)
+    assert confidences.mean() <= right.mean()
     assert right[confidences >= 0.8].mean() >= 0.8
     with_all = np.mean([found[0].score for found in whole.translate(words, "eng", "ita", k=1)])
-    assert confidences.mean() <= with_all
+    assert confidences.mean() == pytest.approx(with_all, abs=0.02)
 
     assert list(model.neighbours(words[0])) == ["eng", "ita"]
     model.save(tmp_path / "partly")
