@@ -10,7 +10,7 @@ from udict.lexicons import concepts_seen
 from udict.model import Model
 from udict.operations import spans
 from udict.vectors import MISSING, Floats, Rows
-from udict.writers.vectors import Batches, write_vectors
+from udict.writers.vectors import Batches, vector_format, write_vectors
 from udict_db.runs import Run
 
 _BATCH_NUMBERS = 2**19
@@ -31,6 +31,7 @@ def export_vectors(
     With `clusters`, a word that belongs to a concept gets the mean vector of its members. Concepts come from the
     run's training pairs and predictions.
     """
+    format = vector_format(Path(output), format)
     model = load_run(home, run, cache=False)
     lang = model.language(lang)
     if reason := model.verdict.reasons.get(lang):
