@@ -119,7 +119,6 @@ class StrictBackend(udict.Backend):
 def backend(request):
     if request.param == "strict":
         return StrictBackend()
-    try:
-        return udict.get_backend(request.param)
-    except udict.UdictError as error:
-        pytest.skip(str(error))
+    if request.param == "cupy" and not pytest.importorskip("cupy").cuda.is_available():
+        pytest.skip("needs a GPU")
+    return udict.get_backend(request.param)

@@ -129,7 +129,8 @@ def test_a_mistake_gets_a_sentence(stocked, cli, command, message):
     assert message in cli(*command.split(), fails=True).stderr
 
 
-def test_backends_say_why_they_cannot_be_used(cli, stocked):
+def test_backends_say_why_they_cannot_be_used(cli, stocked, monkeypatch):
+    monkeypatch.delenv("UDICT_BACKEND")
     listed = {entry["name"]: entry for entry in json.loads(cli("backends", "--json").stdout)}
     assert listed["numpy"]["available"]
     if listed["cupy"]["available"]:

@@ -42,7 +42,9 @@ def difference(first: Score, second: Score) -> Difference:
     changes = hits[:, 1] - hits[:, 0]
     p_value = _sign_test(int(np.sum(changes > 0)), int(np.sum(changes < 0)))
     means = hits.mean(axis=0).tolist()
-    return Difference(first.source, first.target, first.retrieval, k, len(words), means[0], means[1], bootstrap(changes), p_value)
+    return Difference(
+        first.source, first.target, first.retrieval, k, len(words), means[0], means[1], bootstrap(changes), p_value
+    )
 
 
 def _sign_test(wins: int, losses: int) -> float:

@@ -143,7 +143,9 @@ def score(
         )
         for query, rank, best in zip(queries.tolist(), ranks.tolist(), found[:, :_SHOWN].tolist(), strict=True)
     ]
-    return Score(source, target, rule, sorted(set(ks)), distinct, trained, answers, model.verdict.refusal(source, target))
+    return Score(
+        source, target, rule, sorted(set(ks)), distinct, trained, answers, model.verdict.refusal(source, target)
+    )
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Whole dictionaries out of a model: bilingual entries, and concepts across languages."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
@@ -73,6 +73,11 @@ def _predict(model: Model, link: LanguagePair, words: Sequence[str], choice: Cho
         [g for g in guesses if fold(back[g.word][0].word) == fold(word)]
         for word, guesses in zip(words, found, strict=True)
     ]
+
+
+def is_attested(concept: Mapping[str, str], attested: Container[tuple[str, str, str, str]]) -> bool:
+    """Whether a dictionary joins every two of its words. `attested` has (language, word, language, word)."""
+    return all((*a, *b) in attested or (*b, *a) in attested for a, b in combinations(concept.items(), 2))
 
 
 def concepts(model: Model, links: Mapping[LanguagePair, Iterable[Entry]]) -> list[dict[str, str]]:

@@ -122,7 +122,8 @@ class Model:
             maps={lang: self.maps[lang] for lang in kept},
             normalisers={lang: self.normalisers[lang] for lang in kept},
             vectors={lang: self.vectors[lang] for lang in kept if self.has_vectors(lang)},
-            training_pairs={link: rows for link, rows in self.training_pairs.items() if own.issuperset(link)},
+            provenance=self.verdict.as_record(),
+            training_pairs=self.training_pairs,  # those of other languages too, since they can give answers away
             ranker=ranker,
             backend_choice=backend,
         )

@@ -21,7 +21,7 @@ from udict.vectors import Vectors
 if TYPE_CHECKING:
     from udict.methods.base import Checkpoint, Metric
 
-FORMAT = 1
+FORMAT = 2  # 2 has the verdict on the alignment, which a reader of 1 would not heed
 _STATE = "state "
 FILES = ("model.json", "arrays.npz")
 

@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from udict import model_files
 from udict.backend import Backend, get_backend
 from udict.datasets.pairs import NO_PAIRS, Pairs
+from udict.datasets.survey import Column, Survey
 from udict.errors import UdictError
 from udict.files import SCRATCH_PREFIX, checksum, discard, new_file, scratch_folder
 from udict.languages import language, language_pair, languages
@@ -42,7 +43,7 @@ def fit(
         must be of the space that it was trained on.
     fix: as `udict train --fix`.
     """
-    opened = _by_language(vectors)
+    opened = _by_language(vectors, extend.maps if extend else ())
     if extend:
         extend = extend.with_vectors({lang: found for lang, found in opened.items() if lang in extend.maps})
         opened = {lang: extend.vectors[lang] for lang in extend.languages} | opened
@@ -50,19 +51,30 @@ def fit(
     if not isinstance(pairs, Mapping):
         pairs = {tuple(codes): listed} if (listed := list(pairs)) else {}
     rows: dict[tuple[str, str], Pairs] = {}
+    survey = Survey()
     for key, words in pairs.items():
-        a, b = language_pair(key)
+        a, b = language_pair(key, opened)
         if lacking := {a, b} - opened.keys():
             raise UdictError(f"There are pairs of {min(lacking)}, but no vectors.")
         listed = list(words)
         if any(isinstance(pair, str) or len(pair) != 2 for pair in listed):
             raise UdictError(f"The pairs of {a} and {b} must each be (word, word).")
-        found = Pairs.of(
-            opened[a].find(str(word) for word, _ in listed), opened[b].find(str(word) for _, word in listed)
-        )
+        first = Column.of([str(word) for word, _ in listed], opened[a])
+        second = Column.of([str(word) for _, word in listed], opened[b])
+        survey.of((a, b)).add(first, second)
+        found = Pairs.of(first.rows, second.rows)
         link, found = ((a, b), found) if codes.index(a) < codes.index(b) else ((b, a), found.reversed())
         rows[link] = Pairs.union([rows.get(link, NO_PAIRS), found])
-    plan = Plan(method, get_method(method, settings), opened, rows, seed, base=extend, fixed=fix and language(fix))
+    plan = Plan(
+        method,
+        get_method(method, settings),
+        opened,
+        rows,
+        seed,
+        base=extend,
+        fixed=fix and language(fix, codes),
+        doubts=survey.doubts(opened),
+    )
     return plan.train(get_backend(backend, reporter=reporter), reporter)[0]
 
 
@@ -110,13 +122,14 @@ def load(folder: str | Path, vectors: Mapping[str, Any] | None = None, *, backen
             raise UdictError(f"The vectors in {own} differ from those that the model was trained on; export it again.")
         return found
 
-    model = model_files.read_model(folder, open_vectors).with_vectors(_by_language(vectors or {}))
+    model = model_files.read_model(folder, open_vectors)
+    model = model.with_vectors(_by_language(vectors or {}, model.maps))
     model.backend_choice = backend
     return model
 
 
-def _by_language(vectors: Mapping[str, Any]) -> dict[str, Vectors]:
-    return {language(lang): Vectors.of(given) for lang, given in vectors.items()}
+def _by_language(vectors: Mapping[str, Any], known: Container[str]) -> dict[str, Vectors]:
+    return {language(lang, known): Vectors.of(given) for lang, given in vectors.items()}
 
 
 def _vectors_name(lang: str, content: str) -> str:

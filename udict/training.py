@@ -172,7 +172,7 @@ class Plan:
         validation.check_finite(maps)
         model = validation.model_of(job, {lang: maps[lang] for lang in self.vectors})
         model.training_pairs = dict((Seen.of(self.pairs) | self.seen).pairs)
-        model.provenance = self.describe() | {"backend": job.backend.name, "device": job.backend.describe()}
+        model.provenance = self.describe() | {"backend": job.backend.spec, "device": job.backend.describe()}
         if self.fixed:
             length = np.linalg.norm(self.vectors[self.fixed].matrix[:20_000], axis=1).mean()
             model.provenance["fixed"] = {"language": self.fixed, "length": float(length)}

@@ -12,7 +12,7 @@ from udict.api.runs import load_run
 from udict.backend import Backend
 from udict.errors import UdictError
 from udict.languages import LanguagePair, languages
-from udict.lexicons import CONCEPT_WORDS, Choice, Entry, concepts, entries
+from udict.lexicons import CONCEPT_WORDS, Choice, Entry, concepts, entries, is_attested
 from udict.model import Model
 from udict.readers.word_lists import read_words
 from udict.vectors import MISSING, fold
@@ -69,8 +69,9 @@ def export_dictionary(
         if words is not None:
             wanted = set(map(fold, words))
             clusters = [cluster for cluster in clusters if fold(cluster.get(codes[0], "")) in wanted]
+        columns = [*codes, "kind"]
         return write_table(
-            Path(output), dict.fromkeys(codes, str), ([c.get(code) for code in codes] for c in clusters), kind
+            Path(output), dict.fromkeys(columns, str), (list(map(c.get, columns)) for c in clusters), kind
         )
 
 
@@ -79,10 +80,19 @@ def _concepts(
 ) -> list[dict[str, str]]:
     choice = replace(choice, k=1, mutual=True)
     links = {
-        link: _bilingual(home, model, link, choice, None, limit, lookup=lookup, via=via)
+        link: list(_bilingual(home, model, link, choice, None, limit, lookup=lookup, via=via))
         for link in combinations(codes, 2)
     }
-    return concepts(model, links)
+    attested = {
+        (a, entry.word, b, entry.translation)
+        for (a, b), found in links.items()
+        for entry in found
+        if entry.kind == "attested"
+    }
+    return [
+        concept | {"kind": "attested" if is_attested(concept, attested) else "predicted"}
+        for concept in concepts(model, links)
+    ]
 
 
 def _bilingual(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from udict.api.home import Home
-from udict.backend import Backend
+from udict.backend import Backend, get_backend
 from udict.cache import ArrayCache
 from udict.errors import UdictError, unknown
 from udict.model import Model
@@ -57,7 +57,8 @@ def load_run(
         raise UdictError(f"The run '{found.name}' has not finished; continue it with `udict train --resume`.")
     model = home.open_model(checksum)
     model.provenance["run"] = f"{found.name}{at}{epoch}"
-    model.backend_choice, model.cache = backend, ArrayCache(home.cache / "arrays", checksum) if cache else None
+    model.backend_choice = get_backend(backend, reporter=home.reporter) if backend == "auto" else backend
+    model.cache = ArrayCache(home.cache / "arrays", checksum) if cache else None
     return model
 
 

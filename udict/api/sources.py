@@ -19,7 +19,11 @@ _SKIP_BAD = Option("skip-bad", "Count the rows that cannot be read, instead of s
 
 
 def get_reader(name: str) -> Reader:
-    reader = plugins.load("reader", name, Reader)()
+    kind = plugins.load("reader", name, Reader)
+    try:
+        reader = kind()
+    except Exception as error:
+        raise plugins.unusable("reader", name, error) from error
     reader.name = name
     return reader
 

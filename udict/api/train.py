@@ -45,10 +45,8 @@ def train(
     """
     if name is not None:
         checked_name("run", name, "@")
-    device, request = (
-        get_backend(backend),
-        Request(langs, dicts, dataset, via, vectors, method, settings, seed, init, extend, fix),
-    )
+    device = get_backend(backend, reporter=home.reporter)
+    request = Request(langs, dicts, dataset, via, vectors, method, settings, seed, init, extend, fix)
     plan = make_plan(home, request)
     plan.origins["keep_checkpoints"] = keep_checkpoints
     return run_plan(home, plan, device, name)
@@ -71,7 +69,7 @@ def resume(home: Home, run: str | None = None, *, backend: str | Backend | None 
     if plan.fingerprint != found.fingerprint:
         raise UdictError(f"The pairs, vectors or udict itself have changed since '{found.name}' began; train it anew.")
     plan.origins["keep_checkpoints"] = facts["keep_checkpoints"]
-    return run_plan(home, plan, get_backend(backend or facts["backend"]), found.name)
+    return run_plan(home, plan, get_backend(backend or facts["backend"], reporter=home.reporter), found.name)
 
 
 def run_plan(home: Home, plan: Plan, backend: Backend, name: str | None) -> Run:

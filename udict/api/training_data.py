@@ -121,7 +121,9 @@ def from_dictionaries(home: Home, wanted: Wanted, names: Sequence[str], via: Seq
         allowed = _without_test_words(offers, _tests(shelf, data.vectors), wanted.seen)
         files = shelf.files()
         checksums = {
-            found.name: [found.checksum] if found.checksum else [f.checksum for f in files if f.dictionary_id == found.id]
+            found.name: [found.checksum]
+            if found.checksum
+            else [f.checksum for f in files if f.dictionary_id == found.id]
             for found in shelf.dictionaries
         }
     data.pairs = _pooled(allowed)

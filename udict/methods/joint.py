@@ -122,4 +122,3 @@ class _Training:
             self.metrics.append((len(self.metrics), "validation P@1", "", p1))
             self.job.reporter.say(f"{step}: validation P@1 {100 * p1:.1f}")
         return result
-

@@ -32,8 +32,8 @@ NAMES = OF_CANDIDATES + OF_NONE
 COMMON_WORDS = 16_000
 _GUESSES, _GUESS_TEMPERATURE = 3, 0.05  # in a third language
 # A guess in a third language lies further from a candidate than the query does, the more so the worse the best match.
-# Real vectors of English, Italian and Spanish lose about a fifth of a cosine where the best is 0.5.
-_USUAL_DETOUR = 0.4
+# This is the mean slope over words drawn from the vocabularies of English, Italian and Spanish.
+_USUAL_DETOUR = 0.55
 _USUAL_RANK = np.array(3000)
 
 
