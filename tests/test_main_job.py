@@ -122,14 +122,15 @@ def test_exported_vectors_translate_in_gensim(stocked, world, cli, tmp_path):
         ("train --langs eng,ita --config nope.toml", "nope.toml: No such file"),
         ("ingest vectors nope.vec --lang eng", "nope.vec: there is no such file"),
         ("ingest vectors --lang eng", "--offline"),
-        ("ingest vectors --lang gsw", "not certain"),
+        ("ingest vectors --lang nbl", "None of fastText's files"),
     ],
 )
 def test_a_mistake_gets_a_sentence(stocked, cli, command, message):
     assert message in cli(*command.split(), fails=True).stderr
 
 
-def test_backends_say_why_they_cannot_be_used(cli, stocked):
+def test_backends_say_why_they_cannot_be_used(cli, stocked, monkeypatch):
+    monkeypatch.delenv("UDICT_BACKEND")
     listed = {entry["name"]: entry for entry in json.loads(cli("backends", "--json").stdout)}
     assert listed["numpy"]["available"]
     if listed["cupy"]["available"]:

@@ -300,3 +300,15 @@ def test_a_damaged_graph_is_found_mended_and_removed(home, cli, tmp_path):
     assert not folder.exists()
     udict.remove_dictionary(home, "panlex")
     assert not list(home.folder("graphs").iterdir()) and not stored(home)
+
+
+def test_a_variety_that_an_old_home_named_by_its_language_survives_growth(home, tmp_path):
+    meaning = [*DOG, ("tat-000", "small"), ("tat-001", "main")]
+    udict.ingest_panlex(home, FORMS["zip"](tmp_path, [(5, 1, [meaning])]), langs="eng,tat-000")
+    with home.write() as connection:
+        for table in (schema.dictionary_languages, schema.expressions, schema.denotations):
+            connection.execute(table.update().where(table.c.language == "tat-000").values(language="tat"))
+    udict.ingest_panlex(home, langs="ita")
+    assert rows(home, "ita,tat") == rows(home, "ita,tat-000") == [("cane", "small", 5)]
+    udict.ingest_panlex(home, langs="tat")
+    assert rows(home, "ita,tat") == [("cane", "main", 5)]

@@ -1,5 +1,6 @@
 """Making, reading and counting data sets."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -13,6 +14,7 @@ from udict.api.home import Home, checked_name
 from udict.api.ingest_vectors import choose_vectors
 from udict.api.pairs import Names, as_list
 from udict.api.shelf import choose_dictionaries, open_shelf
+from udict.api.stored_languages import stored_languages
 from udict.datasets.scores import direct_scores
 from udict.datasets.splitting import SPLITS, ScoredPair, SplitRules, Splits, Translations, split
 from udict.datasets.statistics import statistics
@@ -52,7 +54,7 @@ def create_dataset(
     whose training words (of each pair's first language) are left out. For the rest see `SplitRules`.
     """
     checked_name("data set", name)
-    codes, dicts, sets = languages(langs, at_least=2), as_list(dicts), as_list(sets)
+    codes, dicts, sets = languages(langs, at_least=2, among=stored_languages(home)), as_list(dicts), as_list(sets)
     links, rules = (
         list(combinations(codes, 2)),
         SplitRules(size, validation_size, test_size, list(bins), translations, single_test, seed),
@@ -115,7 +117,7 @@ def dataset_stats(
     vectors: Names | Mapping[str, str] = (),
 ) -> list[dict[str, Any]]:
     """Counts for each language pair of the data set or dictionary `name`, or of `dicts`, or of all dictionaries."""
-    codes, recipes = languages(langs), list_datasets(home)
+    codes, recipes = languages(langs, among=stored_languages(home)), list_datasets(home)
     if name in recipes:
         codes = codes or recipes[name]["languages"]
         splits = read_dataset(home, name, list(combinations(codes, 2)))
@@ -173,7 +175,10 @@ def read_dictionaries(home: Home, names: Sequence[str], links: Sequence[Language
 
 
 def _union(sources: Sequence[Splits], min_score: float | None) -> Splits:
-    """Each pair once, with its best score. Validation pairs go back among the training pairs."""
+    """Each pair once, with its best score. Validation pairs go back among the training pairs.
+
+    A test split is kept whole, whatever its scores.
+    """
     best: dict[tuple[LanguagePair, str], dict[tuple[str, str], float]] = defaultdict(dict)
     for splits in sources:
         for link, parts in splits.items():
@@ -183,9 +188,8 @@ def _union(sources: Sequence[Splits], min_score: float | None) -> Splits:
                     scores[first, second] = max(score, scores.get((first, second), score))
     union: Splits = defaultdict(dict)
     for (link, part), scores in best.items():
-        union[link][part] = [
-            ScoredPair(*words, s) for words, s in scores.items() if min_score is None or s >= min_score
-        ]
+        lowest = -math.inf if min_score is None or part == "test" else min_score
+        union[link][part] = [ScoredPair(*words, score) for words, score in scores.items() if score >= lowest]
     return union
 
 

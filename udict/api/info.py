@@ -45,7 +45,7 @@ def info(home: Home) -> Info:
         return Info(
             home=str(home.path),
             database=home.store.name,
-            languages=sorted({*vectors, *shelf.languages}),
+            languages=sorted(set(vectors).union(*(found.languages for found in shelf.dictionaries))),
             vectors=sets,
             dictionaries=sorted(shelf.dictionaries, key=lambda dictionary: dictionary.id),
             pairs=[count for count in counts if count.pairs],

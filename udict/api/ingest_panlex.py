@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from udict import addresses
+from udict.api.fetching import fetched
 from udict.api.home import Home, checked_name
-from udict.api.ingest import IngestedDictionary, local_copy
+from udict.api.ingest import IngestedDictionary
 from udict.api.panlex_loader import Loader
+from udict.api.panlex_names import every_name, own_name
 from udict.api.partial_copies import DEFAULT_NAME, is_partial, remember_offer, unloaded
 from udict.api.shelf import choose_dictionaries
 from udict.errors import UdictError, bad_input
@@ -33,20 +35,21 @@ def ingest_panlex(
     With no `location`, this is the copy that is already remembered, or else the public one.
     """
     checked_name("dictionary", name)
-    wanted = language_codes(langs or ())
+    wanted = [own_name(lang) for lang in language_codes(langs or ())]
     with home.read() as connection:
         known = None if replace else dictionaries.every(connection).get(name)
     if location is None and known and _needs_no_snapshot(home, known, wanted):
         _check_offered(known.origin, wanted, known.languages)
         return IngestedDictionary(known, False, 0)
+    source: str | Path | addresses.Address
     if location is not None:
-        path = local_copy(home, location)
+        source = location
     elif known and known.origin and Path(known.origin).exists():
-        path = Path(known.origin)
+        source = Path(known.origin)
     else:
-        path = home.download(addresses.panlex()).whole()
+        source = addresses.panlex()
 
-    with _turn_to_load(home, name) as scratch:
+    with fetched(home, source) as path, _turn_to_load(home, name) as scratch:
         loader = Loader(home, name, open_panlex(path, scratch, home.reporter), replace)
         if wanted:
             _check_offered(path, wanted, loader.offered(wanted).values())
@@ -57,20 +60,25 @@ def ingest_panlex(
     return result
 
 
-def add_missing_languages(home: Home, dict_names: Sequence[str], languages: Collection[str]) -> None:
+def add_missing_languages(
+    home: Home, dict_names: Sequence[str], languages: Collection[str], *, optional: bool = False
+) -> None:
     """Add the `languages` to the partial copies among the dictionaries named, or among all, replacing no rows.
 
-    A language that a snapshot lacks is passed over; `Shelf.require` tells whether something else has it.
+    A language that a snapshot lacks is passed over; `Shelf.require` tells whether something else has it. With
+    `optional`, so is a snapshot that is gone.
     """
     with home.read() as connection:
         chosen = choose_dictionaries(connection, dict_names)
         missing = {found.name: unloaded(home, connection, found, languages) for found in chosen if is_partial(found)}
-    at_hand = {lang for found in chosen for lang in found.languages}
+    at_hand = {lang for found in chosen for lang in every_name(found)}
     for found in chosen:
         if not missing.get(found.name):
             continue
         if Path(str(found.origin)).exists():
             _add_languages(home, found, missing[found.name])
+            continue
+        if optional:
             continue
         gone = (
             f"The dictionary '{found.name}' needs its snapshot to load {', '.join(missing[found.name])}, but "
@@ -88,7 +96,7 @@ def _add_languages(home: Home, dictionary: Dictionary, missing: Sequence[str]) -
             current = dictionaries.every(connection).get(dictionary.name)
             if current is None or not is_partial(current):
                 return
-            missing = unloaded(home, connection, current, missing)
+            missing = [own_name(lang) for lang in unloaded(home, connection, current, missing)]
         if not missing:
             return
         copy = open_panlex(Path(str(current.origin)), scratch, home.reporter)

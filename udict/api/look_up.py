@@ -21,23 +21,26 @@ class Attested(NamedTuple):
 
 def look_up(shelf: Shelf, words: Sequence[str], source: str, target: str) -> dict[str, list[Attested]]:
     """What the dictionaries give for each word as written or, failing that, in another letter case."""
-    spellings = {word: _spellings(shelf, word, source) for word in words}
+    spellings = {word: _usual_spellings(word) for word in words}
     asked = sorted({form for forms in spellings.values() for form in forms if _is_storable(form)})
-    owners = {dictionary.id for dictionary in shelf.dictionaries}
-    stored = dictionaries.look_up(shelf.connection, source, target, asked)
-    rows: list[Sequence[Any]] = [row for row in stored if row.dictionary_id in owners]
-    for owner, graph in shelf.graphs.items():
-        rows += _graph_rows(graph, owner, words, source, target)
+    rows: list[Sequence[Any]] = []
+    for link, owners in shelf.rows_with((source, target)).items():
+        rows += [row for row in dictionaries.look_up(shelf.connection, *link, asked) if row.dictionary_id in owners]
+    for owner, graph, link in shelf.graphs_with((source, target)):
+        rows += _graph_rows(graph, owner, words, *link)
     entries = _scored(rows)
-    return {word: next((entries[form] for form in spellings[word] if form in entries), []) for word in words}
+    # Rows are found only by their exact text, while a graph gives every case of a word.
+    in_any_case = {fold(text): found for text, found in reversed(entries.items())}
+    return {
+        word: next((entries[form] for form in spellings[word] if form in entries), in_any_case.get(fold(word), []))
+        for word in words
+    }
 
 
-def _spellings(shelf: Shelf, word: str, language: str) -> list[str]:
-    """Likeliest first. Rows are found only by their exact text, while a graph knows every case of a word."""
+def _usual_spellings(word: str) -> list[str]:
+    """Likeliest first."""
     folded = fold(word)
-    usual = [word, normalize("NFC", word), folded, folded.capitalize(), folded.title(), folded.upper()]
-    listed = [graph.words[found] for graph in shelf.graphs.values() for found in graph.find(language, word)]
-    return list(dict.fromkeys(usual + listed))
+    return [word, normalize("NFC", word), folded, folded.capitalize(), folded.title(), folded.upper()]
 
 
 def _graph_rows(graph: Graph, owner: int, words: Iterable[str], source: str, target: str) -> Iterator[tuple[Any, ...]]:

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from udict.api.home import Home
 from udict.api.ingest import SPLITS
 from udict.api.shelf import Shelf, open_shelf
+from udict.api.stored_languages import stored_languages
 from udict.datasets.scores import direct_scores, two_hop_scores
 from udict.errors import unknown
 from udict.languages import LanguagePair, language_pair, languages
@@ -30,10 +31,11 @@ def pairs(
     The columns are first, second, score and derived, which marks the pairs that only two hops through a language
     of `via` give.
     """
-    link = language_pair(langs)
+    stored = stored_languages(home)
+    link = language_pair(langs, stored)
     if split not in (None, *SPLITS):
         raise unknown("split", str(split), SPLITS)
-    pivots = [lang for lang in languages(via) if lang not in link]
+    pivots = [lang for lang in languages(via, among=stored) if lang not in link]
     with open_shelf(home, as_list(dicts)) as shelf:
         shelf.require([*link, *pivots])
         table = scored_pairs(shelf, link, pivots, [split] if split else SPLITS, score)

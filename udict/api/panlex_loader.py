@@ -63,10 +63,11 @@ class Loader:
         offered = self.offered(wanted)
         if not self.copy.file_per_language:
             remember_offer(self.home, self._checksum, offered.values())
-        if self._is_same and self.old_languages.issuperset(wanted):
-            return self._unchanged()
         # A meaning that linked nothing may link a new language to an old one, so the old ones are read again.
-        chosen = {uid: lang for uid, lang in offered.items() if lang in wanted or lang in self.old_languages}
+        chosen = {uid: lang for uid, lang in offered.items() if lang in wanted}
+        chosen |= {uid: lang for lang in sorted(self.old_languages) if (uid := _stored_uid(lang)) in offered}
+        if self._is_same and self.old_languages.issuperset(chosen.values()):
+            return self._unchanged()
         lexicon = self._read(chosen)
         with self._writing(graph=None, afresh=self.replace) as (connection, dictionary):
             try:
@@ -152,3 +153,8 @@ class Loader:
 
 def _identity(dictionary: Dictionary | None) -> tuple[object, ...]:
     return (dictionary.id, dictionary.checksum, dictionary.graph) if dictionary else ()
+
+
+def _stored_uid(lang: str) -> str:
+    """The variety whose words are stored under a name. For the `tat` of udict 0.1.0, `uid` would give another."""
+    return lang if "-" in lang else f"{lang}-000"

@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from udict.api.home import Home
+from udict.api.panlex_names import every_name, own_name
 from udict.files import new_file
 from udict.languages import major_names, suggest
 from udict_db import dictionaries
@@ -22,12 +23,13 @@ def is_partial(dictionary: Dictionary) -> bool:
 
 def unloaded(home: Home, connection: Connection, dictionary: Dictionary, languages: Iterable[str]) -> list[str]:
     """Those of the `languages` that the copy has not loaded, and that its snapshot may have."""
-    missing = [lang for lang in languages if lang not in dictionary.languages]
+    loaded = every_name(dictionary)
+    missing = [lang for lang in languages if lang not in loaded]
     if not missing:
         return []
     asked = dictionaries.asked_languages(connection, dictionary)
     offered = _offered(home, dictionary)
-    return [lang for lang in missing if lang not in asked and (offered is None or lang in offered)]
+    return [lang for lang in missing if own_name(lang) not in asked and (offered is None or own_name(lang) in offered)]
 
 
 def ingest_command(dictionary: Dictionary, languages: Iterable[str]) -> str:
@@ -40,7 +42,7 @@ def hint(home: Home, chosen: Sequence[Dictionary], lang: str) -> str:
     choices = {code for dictionary in chosen for code in dictionary.languages}
     for dictionary in filter(is_partial, chosen):
         choices |= _offered(home, dictionary) or set(major_names().values())
-    return "" if lang in choices else suggest(lang, choices)
+    return "" if choices & {lang, own_name(lang)} else suggest(lang, choices)
 
 
 def remember_offer(home: Home, checksum: str, languages: Collection[str]) -> None:

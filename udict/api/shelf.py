@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Connection, Row
 
 from udict.api.home import Home
+from udict.api.panlex_names import aliases, every_name
 from udict.api.partial_copies import hint, ingest_command, is_partial, unloaded
 from udict.errors import UdictError, unknown
 from udict.graph import Graph
@@ -72,7 +73,7 @@ class Shelf:
 
     @cached_property
     def languages(self) -> set[str]:
-        return {lang for dictionary in self.dictionaries for lang in dictionary.languages}
+        return {lang for dictionary in self.dictionaries for lang in every_name(dictionary)}
 
     def only(self, dictionary: Dictionary) -> Shelf:
         graphs = {owner: graph for owner, graph in self.graphs.items() if owner == dictionary.id}
@@ -105,30 +106,38 @@ class Shelf:
         import pyarrow as pa
 
         from udict.datasets.graph_pairs import graph_attestations
-        from udict.datasets.scores import attestation_table
+        from udict.datasets.scores import ATTESTATIONS, attestation_table
 
-        ids = self._rows_with(link)
-        parts = [attestation_table(dictionaries.attestations(self.connection, *link, ids, splits) if ids else ())]
+        parts = [
+            attestation_table(dictionaries.attestations(self.connection, *stored, ids, splits))
+            for stored, ids in self.rows_with(link).items()
+        ]
         if "train" in splits:
-            parts += [graph_attestations(graph, link, owner) for owner, graph in self.graphs.items()]
-        return pa.concat_tables(parts)
+            parts += [graph_attestations(graph, stored, owner) for owner, graph, stored in self.graphs_with(link)]
+        return pa.concat_tables([ATTESTATIONS.empty_table(), *parts])
 
     def count_links(self, link: LanguagePair, most: int) -> int:
         """The training attestations of two languages, counted only up to `most`."""
-        ids = self._rows_with(link)
-        count = dictionaries.count_links(self.connection, *link, ids, most) if ids else 0
-        for graph in self.graphs.values():
-            count += graph.count_links(*link, most - count)
+        count = 0
+        for stored, ids in self.rows_with(link).items():
+            count += dictionaries.count_links(self.connection, *stored, ids, most - count)
+        for _, graph, stored in self.graphs_with(link):
+            count += graph.count_links(*stored, most - count)
         return count
 
     def neighbours(self, lang: str) -> dict[str, int]:
         """The other languages by the number of training meanings that they share with this one, most first."""
         counts: Counter[str] = Counter()
         for dictionary in self.dictionaries:
+            names = aliases(dictionary)
+            stored = names.get(lang, lang)
+            if stored not in dictionary.languages:
+                continue
             if dictionary.graph:
-                counts.update(self.graphs[dictionary.id].neighbours(lang))
-            elif lang in dictionary.languages:
-                counts.update(dictionaries.neighbours(self.connection, dictionary, lang))
+                shared = self.graphs[dictionary.id].neighbours(stored)
+            else:
+                shared = dictionaries.neighbours(self.connection, dictionary, stored)
+            counts.update(shared | {alias: shared[name] for alias, name in names.items() if name in shared})
         return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])))
 
     def hops(
@@ -146,6 +155,23 @@ class Shelf:
         links = dict.fromkeys((file.dictionary_id, (file.first_language, file.second_language)) for file in tests)
         return {(owners[owner].name, link): self.only(owners[owner]).attested(link, ["test"]) for owner, link in links}
 
-    def _rows_with(self, link: LanguagePair) -> list[int]:
-        """The ids of the dictionaries that are rows, and have both languages."""
-        return [found.id for found in self.dictionaries if not found.graph and set(link) <= set(found.languages)]
+    def rows_with(self, link: LanguagePair) -> dict[LanguagePair, list[int]]:
+        """The ids of the dictionaries of rows that have both languages, by the names that they store them under."""
+        found = defaultdict(list)
+        for dictionary in self.dictionaries:
+            if not dictionary.graph and (stored := _as_stored(dictionary, link)):
+                found[stored].append(dictionary.id)
+        return found
+
+    def graphs_with(self, link: LanguagePair) -> Iterator[tuple[int, Graph, LanguagePair]]:
+        """(dictionary id, graph, its names for them) for each graph that has both languages."""
+        for dictionary in self.dictionaries:
+            if dictionary.graph and (stored := _as_stored(dictionary, link)):
+                yield dictionary.id, self.graphs[dictionary.id], stored
+
+
+def _as_stored(dictionary: Dictionary, link: LanguagePair) -> LanguagePair | None:
+    names = aliases(dictionary)
+    first, second = (names.get(lang, lang) for lang in link)
+    has_both = first != second and first in dictionary.languages and second in dictionary.languages
+    return (first, second) if has_both else None

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from udict.api.folders import KINDS
 from udict.api.home import Home
 from udict.api.shelf import choose_dictionaries
+from udict.api.stored_languages import stored_languages
 from udict.errors import UdictError, unknown
 from udict.languages import language
 from udict_db import datasets, dictionaries, health, runs, stored_files
@@ -29,7 +30,7 @@ def remove_dataset(home: Home, name: str) -> None:
 
 def remove_vectors(home: Home, lang: str, name: str | None = None) -> str:
     """Remove a language's only set, or the one named, and return its name. Its files stay while a run needs them."""
-    lang = language(lang)
+    lang = language(lang, stored_languages(home))
     with home.write() as connection:
         own = {found.name: found for found in vector_sets.every(connection, lang)}
         if name is None and len(own) != 1:

@@ -6,10 +6,9 @@ from itertools import permutations
 
 import numpy as np
 
-from udict.evaluation import is_listed
+from udict.datasets.seen import Directions
 from udict.languages import LanguagePair
 from udict.methods.base import Job, Maps
-from udict.methods.held_out import Directions
 from udict.methods.validation import model_of
 from udict.retrieval import features
 from udict.retrieval.ranker import CANDIDATES, Ranker, softmax
@@ -19,6 +18,7 @@ from udict.vectors import Floats
 VOCABULARY = 60_000
 HELPERS = 2
 _UNLIKE_WEIGHT = 2.5  # of words whose translations are spelt otherwise, so that cognates gain little at their cost
+_ALL_DIRECTIONS_UP_TO = 12
 _MOST_QUERIES = 1000  # per direction
 _ABSENT_SHARE = 0.1  # the weight of each query once more, with its answers taken out of the vocabulary
 # Each weight's mean and spread before any data. They carry a run that has few held-out words, and were set from
@@ -42,6 +42,8 @@ _PRIOR = {
     "none: rarity": (0.4, 0.15),
 }
 _OWN_SPREAD = 0.3  # of one direction around all, as a share of the above
+_SCALE_SPREAD = 0.3
+_LEAST_SCALE = 0.05
 _NEWTON_STEPS = 15
 
 
@@ -66,7 +68,8 @@ def fit_ranker(
     model = model_of(job, maps)
     model.vectors = {lang: space.vectors.head(VOCABULARY) for lang, space in job.spaces.items()}
     examples = {}
-    for link, gold in answers.items():
+    for link in _measured(answers):
+        gold = answers[link]
         queries = np.unique(gold.first)
         queries = queries[queries < VOCABULARY][:: -(-len(queries) // _MOST_QUERIES)]
         if len(queries):
@@ -74,10 +77,29 @@ def fit_ranker(
             first, second = (job.spaces[lang].vectors.spellings for lang in link)
             alike = similarity(first, second, gold.first, gold.second) >= 0.5
             unlike = ~np.isin(queries, gold.first[alike])
-            examples[link] = _examples(table, is_listed(queries[:, None], found, gold.first, gold.second), unlike)
+            examples[link] = _examples(table, gold.lists(queries[:, None], found), unlike)
     shared = maximise(list(examples.values()), mean, spread)
     own = {link: maximise([part], shared, _OWN_SPREAD * spread).astype("f") for link, part in examples.items()}
-    return replace(ranker, weights=shared.astype("f"), own_weights=own)
+    tempered = {link: _tempered(part, shared, _OWN_SPREAD * spread) for link, part in examples.items()}
+    return replace(ranker, weights=shared.astype("f"), own_weights=own, tempered=tempered)
+
+
+def _tempered(part: Examples, shared: Floats, spread: Floats) -> Floats:
+    """The weights that fit `part` best and keep the order of `shared`: only its scale and "none of these" are free."""
+    count = len(features.OF_CANDIDATES)
+    merits = part.table[..., :count] @ shared[:count, None].astype("f")
+    reduced = replace(part, table=np.concatenate([merits, part.table[..., count:]], axis=-1))
+    scale, *of_none = maximise([reduced], np.append(1, shared[count:]), np.append(_SCALE_SPREAD, spread[count:]))
+    return np.append(max(scale, _LEAST_SCALE) * shared[:count], of_none).astype("f")
+
+
+def _measured(answers: Directions) -> list[LanguagePair]:
+    """The directions to fit. Of many, it is the largest out of each language and into it, which the rest borrow."""
+    if len(answers) <= _ALL_DIRECTIONS_UP_TO:
+        return list(answers)
+    by_size = sorted(answers, key=lambda link: len(answers[link]))
+    largest = {(side, link[side]): link for link in by_size for side in (0, 1)}
+    return [link for link in answers if link in largest.values()]
 
 
 def _helpers(job: Job, link: LanguagePair) -> list[str]:

@@ -31,6 +31,9 @@ OF_NONE = ("none", "none: crowding", "none: best", "none: rarity")
 NAMES = OF_CANDIDATES + OF_NONE
 COMMON_WORDS = 16_000
 _GUESSES, _GUESS_TEMPERATURE = 3, 0.05  # in a third language
+# A guess in a third language lies further from a candidate than the query does, the more so the worse the best match.
+# This is the mean slope over words drawn from the vocabularies of English, Italian and Spanish.
+_USUAL_DETOUR = 0.55
 _USUAL_RANK = np.array(3000)
 
 
@@ -56,9 +59,13 @@ def describe(direction: "Direction", ranker: Ranker, rows: Rows, count: int) -> 
     rarity = frequency_gap(_USUAL_RANK, ranks)
     if (alike := columns.pop("alike", None)) is not None:
         columns |= {"alike and near": alike * (cosines - cosines[:, :1]), "alike and rare": alike * rarity[:, None]}
-    if helpers := ranker.helpers.get((direction.source, direction.target)):
+    wanted = ranker.helpers.get((direction.source, direction.target), [])
+    if helpers := [lang for lang in wanted if direction.model.has_vectors(lang)]:
         guesses = sum(_guess(direction, helper, queries) for helper in helpers) / len(helpers)
         columns["third languages"] = backend.row_products(guesses, targets, right) - cosines
+    elif wanted:
+        # The weights were fitted with this feature, which is mostly negative: 0 would raise every confidence.
+        columns["third languages"] = -_USUAL_DETOUR * (1 - cosines[:, :1]) * cosines
 
     table = np.zeros((len(rows), right.shape[1] + 1, len(NAMES)), np.float32)
     for name, column in columns.items():
