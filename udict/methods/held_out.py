@@ -106,7 +106,7 @@ def _apart(job: Job, answers: Directions) -> tuple[Directions, Directions]:
     training = without(job.pairs, words_to_hide(answers, job.pairs, job.seen))
     if job.seen.pairs:
         answers = unrevealed(answers, job.seen | Seen.of(training))
-    return training, _searchable(answers)
+    return training, {link: pairs for link, pairs in answers.items() if len(pairs)}
 
 
 def _thinned(pairs: Pairs) -> Pairs:
@@ -115,7 +115,7 @@ def _thinned(pairs: Pairs) -> Pairs:
 
 
 def _both_ways(answers: Directions) -> Directions:
-    return _searchable(answers | {(b, a): pairs.reversed() for (a, b), pairs in answers.items()})
+    return answers | {(b, a): pairs.reversed() for (a, b), pairs in answers.items()}
 
 
 def _searchable(answers: Directions) -> Directions:
@@ -141,8 +141,13 @@ class Result:
 
 
 def check(job: Job, maps: Maps, answers: Directions) -> Result:
-    """Rank the answers by CSLS among the commonest words, with hubness from a sample."""
-    backend, ranks = job.backend, {}
+    """Rank the answers by CSLS among the commonest words, with hubness from a sample.
+
+    A word whose answers are all rarer than those is passed over.
+    """
+    answers = _searchable(answers)
+    backend = job.backend
+    ranks = {}
     for target in dict.fromkeys(target for _, target in answers):
         targets = job.spaces[target].project(maps[target], VOCABULARY)
         for source in (source for source, other in answers if other == target):

@@ -17,7 +17,7 @@ from udict.vectors import Floats
 
 VOCABULARY = 60_000
 HELPERS = 2
-_UNLIKE_WEIGHT = 2.5  # of words whose translations are spelt otherwise, so that cognates gain little at their cost
+_UNLIKE_WEIGHT = 1.5  # of words whose translations are spelt otherwise, so that cognates gain little at their cost
 _ALL_DIRECTIONS_UP_TO = 12
 _MOST_QUERIES = 1000  # per direction
 _ABSENT_SHARE = 0.1  # the weight of each query once more, with its answers taken out of the vocabulary
