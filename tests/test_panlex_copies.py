@@ -279,7 +279,9 @@ def test_thousands_of_languages_are_shown_in_brief(any_database, home, cli, worl
     others = [(f"{code}-{number:03}", "x") for code in ("abc", "abd", "abe") for number in range(1, 1000)]
     snapshot = FORMS["zip"](world.folder, [*world_sources(world), (1, 2, [others])])
     assert len(cli("ingest", "panlex", snapshot).stdout) < 400
+    assert "--langs" in cli("dataset", "stats", fails=True).stderr
     add_vectors(home, world, ["eng", "ita"])
+    assert len(udict.dataset_stats(home)) == 1
     shown = cli("info").stdout
     assert "3,000 languages" in shown and len(shown) < 1500
     facts = json.loads(cli("info", "--json").stdout)

@@ -11,6 +11,7 @@ from typing import Any, get_args
 import pyarrow as pa
 
 from udict.api.home import Home, checked_name
+from udict.api.info import languages_to_count
 from udict.api.ingest_vectors import choose_vectors
 from udict.api.pairs import Names, as_list
 from udict.api.shelf import choose_dictionaries, open_shelf
@@ -25,6 +26,7 @@ from udict.readers.vectors import read_batches
 from udict.readers.word_lists import read_words
 from udict.vectors import fold
 from udict_db import datasets, dictionaries
+from udict_db import vectors as vector_sets
 from udict_db.vectors import VectorSet
 
 
@@ -135,7 +137,11 @@ def dataset_stats(
                 for lang in (file.first_language, file.second_language)
                 if lang
             ]
-        codes = codes or list(dict.fromkeys([*columns, *(lang for d in chosen if not d.graph for lang in d.languages)]))
+            with_vectors = {found.language for found in vector_sets.every(connection)}
+        listed = [lang for dictionary in chosen for lang in languages_to_count(dictionary, with_vectors)]
+        if not codes and not columns and len(listed) < 2 and any(len(found.languages) > 1 for found in chosen):
+            raise UdictError("There are too many languages to count every pair; name some, as in --langs eng,ita.")
+        codes = codes or list(dict.fromkeys([*columns, *listed]))
         splits = read_dictionaries(home, dicts, list(combinations(codes, 2)), score)
     sets = choose_vectors(home, codes, vectors)
     opened = {lang: home.open_vectors(found.checksum) for lang, found in sets.items()}

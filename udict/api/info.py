@@ -53,11 +53,17 @@ def info(home: Home) -> Info:
         )
 
 
+def languages_to_count(dictionary: Dictionary, with_vectors: Collection[str]) -> list[str]:
+    """All of a dictionary's languages or, where they are many, those that have vectors."""
+    are_few = len(dictionary.languages) <= FEW_LANGUAGES
+    return [lang for lang in dictionary.languages if are_few or lang in with_vectors]
+
+
 def _links_to_count(shelf: Shelf, with_vectors: Collection[str]) -> list[LanguagePair]:
     """The language pairs that the user has singled out: by vectors, by a file, or by a dictionary of few languages."""
     groups: list[Collection[str]] = [with_vectors]
     groups += [(file.first_language, file.second_language) for file in shelf.files() if file.first_language]
-    groups += [found.languages for found in shelf.dictionaries if len(found.languages) <= FEW_LANGUAGES]
+    groups += [languages_to_count(dictionary, with_vectors) for dictionary in shelf.dictionaries]
     return sorted({link for group in groups for link in combinations(sorted(group), 2)})
 
 
