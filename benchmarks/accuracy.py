@@ -7,6 +7,7 @@ It prints Markdown. No setting was chosen on these figures; `benchmarks.ablation
 
 import argparse
 import tempfile
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,6 +27,7 @@ class Bench:
     def __init__(self, data, large, folder, seeds):
         self.data, self.large, self.folder, self.seeds = data, large, folder, range(seeds)
         self.confidences = []
+        self.sure = defaultdict(list)  # by row and direction, for each seed
         self.home = inputs.small_home(data, folder / "home")
         self.clean = {link: self.pairs(f"muse/{code}.clean.txt", link) for link, code in MUSE.items()}
         self.dinu = {("eng", "ita"): self.pairs("dinu/OPUS_en_it_europarl_test.txt", ("eng", "ita"))}
@@ -54,6 +56,8 @@ class Bench:
             for rule, table in tables.items():
                 results = [score(model, pairs, *link, retrieval=rule, ks=[1]) for link, pairs in tests.items()]
                 table.append([(100 * result.precision[1], p1_unlike(model, result)) for result in results])
+            for result in results:
+                self.sure[label, f"{result.source}-{result.target}"].append(sure_answers(model, result))
         cells = [label, f"{100 * np.mean([result.coverage for result in results]):.0f}"]
         cells += [summary(np.array(table)[..., 0]) for table in tables.values()]
         cells.append(" / ".join(summary(np.array(table)[..., 1], spread=False) for table in tables.values()))
@@ -90,6 +94,22 @@ def p1_unlike(model, result):
         )
 
     return 100 * np.mean([answer.rank == 1 for answer in result.answers if is_unlike(answer)])
+
+
+def sure_answers(model, result):
+    """The queries, how many have a best prediction at confidence 0.8 or above, and how many of those are right."""
+    found = model.translate([answer.word for answer in result.answers], result.source, result.target, 1)
+    sure = [answer for answer, (best,) in zip(result.answers, found, strict=True) if best.score >= 0.8]
+    return result.queries, len(sure), sum(answer.rank == 1 for answer in sure)
+
+
+def print_sure_answers(counts):
+    print("\n| Training pairs | Direction | Queries | At 0.8 and above | Right, % |\n" + "| --- " * 5 + "|")
+    for (label, direction), seeds in counts.items():
+        queries, sure, right = np.mean(seeds, axis=0)
+        print(
+            f"| {label} | {direction} | {queries:,.0f} | {sure:.0f} | {f'{100 * right / sure:.0f}' if sure else ''} |"
+        )
 
 
 def confidences(model, result):
@@ -230,5 +250,6 @@ if __name__ == "__main__":
         for case in CASES:
             if not options.only or case.__name__ in options.only:
                 case(shared)
+        print_sure_answers(shared.sure)
         if shared.confidences:
             print_calibration(np.vstack(shared.confidences))

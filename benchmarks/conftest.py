@@ -16,7 +16,6 @@ def pytest_addoption(parser):
     group.addoption("--large", type=Path, help="a folder with fin.vec and rus.vec; by default they are made up")
     group.addoption("--snapshot", type=Path, help="a full-size PanLex CSV snapshot, as a zip archive")
     group.addoption("--vecmap", type=Path, help="a checkout of VecMap")
-    group.addoption("--contrastivebli", type=Path, help="a checkout of ContrastiveBLI")
 
 
 def pytest_configure(config):

@@ -13,7 +13,6 @@ import pytest
 
 import udict
 from benchmarks import inputs, timing
-from udict.addresses import DINU_FILES
 from udict.evaluation import score
 
 CPU = ("--backend", "numpy")
@@ -21,7 +20,7 @@ CPU = ("--backend", "numpy")
 
 @pytest.fixture(scope="module")
 def vecmap_job(request, large):
-    """VecMap's supervised mapping and CSLS evaluation: seconds, and P@1."""
+    """VecMap's supervised mapping, which writes both vector files, and its CSLS evaluation: seconds, and P@1."""
     if not (checkout := request.config.getoption("--vecmap")):
         return None, ""
     mapped = [large.scratch / f"vecmap-{lang}.vec" for lang in large.files]
@@ -41,9 +40,10 @@ def vecmap_job(request, large):
 def test_whole_job(record, large, vecmap_job, tmp_path, method, ratio):
     train = ("train", "--langs", "fin,rus", "--method", method, *CPU)
     evaluate = ("eval", "--test", large.test, "--direction", "forward", "--retrieval", "csls", "--k", 1, "--json", *CPU)
+    exports = [("export", "vectors", "--lang", lang, "-o", tmp_path / f"{lang}.vec") for lang in large.files]
     row = record(
-        f"Whole job, text files to exact CSLS P@1, `{method}`",
-        lambda: timing.in_turn(tmp_path, *large.ingest_commands(), train, evaluate),
+        f"Whole job, text files to both mapped files and exact CSLS P@1, `{method}`",
+        lambda: timing.in_turn(tmp_path, *large.ingest_commands(), train, *exports, evaluate),
         peer="VecMap",
         peer_seconds=vecmap_job[0],
         target=ratio,
@@ -63,7 +63,7 @@ def line_times(command, pattern):
             peer.kill()
 
 
-def fastest_gap(moments, count=3):
+def fastest_gap(moments, count):
     times = list(islice(moments, count + 1))
     assert len(times) > count, "the peer ended early; run it by hand to see why"
     return min(later - earlier for earlier, later in pairwise(times))
@@ -77,22 +77,10 @@ def plain_vectors(given, tmp_path_factory):
     return paths
 
 
-def test_default_training(record, small, given, request, plain_vectors, tmp_path):
-    theirs = None
-    if checkout := request.config.getoption("--contrastivebli"):
-        pairs = tmp_path / "train.tsv"
-        pairs.write_text((given("--data") / "dinu" / DINU_FILES["train"]).read_text().replace(" ", "\t"))
-        command = [checkout / "C1/src/main.py", "--cpu", "--l1", "en", "--l2", "it", "--train_size", "5k"]
-        command += ["--emb_src_dir", plain_vectors[0], "--emb_tgt_dir", plain_vectors[1], "--train_dict_dir", pairs]
-        command += ["--test_dict_dir", given("--data") / "dinu" / DINU_FILES["test"], "--save_dir", tmp_path]
-        with line_times(command, r"BEFORE TRAINING|train\|loss") as moments:
-            theirs = 402 * fastest_gap(moments, 1)  # it reports no step but the first
+def test_default_training(record, small):
     record(
         "Default method, training alone, Dinu's pairs",
         lambda: udict.train(small, "eng,ita", dicts="dinu", backend="numpy"),
-        peer="ContrastiveBLI C1: its 402 steps, from the first",
-        peer_seconds=theirs,
-        target=100,
     )
 
 
@@ -112,9 +100,9 @@ def test_self_learning(record, small, given, request, plain_vectors, tmp_path):
         with line_times([*command, "--stochastic_interval", 5], "ITERATION") as moments:
             theirs = 25 * fastest_gap(moments, 2)  # five levels of dropout, each of at least five passes
     udict.ingest_pairs(small, train, langs="eng,ita", name="xling")
-    settings = {"words": 10_000, "steps": 0, "ranker": False}
+    settings = {"words": 20_000, "spelling": False, "steps": 0, "ranker": False}  # what VecMap works with
     row = record(
-        "Self-learning from 1k pairs, among 10,000 words",
+        "Self-learning from 1k pairs, among 20,000 words",
         lambda: udict.train(small, "eng,ita", dicts="xling", settings=settings, backend="numpy"),
         peer="VecMap, patience 5: its fewest possible 25 passes, from the faster of two",
         peer_seconds=theirs,

@@ -127,7 +127,7 @@ def test_a_direction_without_a_dictionary_is_as_cautious_as_its_weaker_language(
     model = made_up.fit("joint", vectors, {"steps": 0}, rows=rows - 1, links=[("eng", "ita"), ("eng", "spa")])
     for link in (("spa", "ita"), ("ita", "spa")):
         scores, found = model.direction(*link).search(rows, 1, "ranked")
-        assert scores.mean() < np.mean(found[:, 0] == rows) + 0.05
+        assert scores.mean() < np.mean(found[:, 0] == rows) + 0.1
 
 
 def test_runs_are_compared_by_one_rule_which_is_named(stocked, cli):

@@ -56,9 +56,10 @@ def test_the_command_reference_is_current():
 def test_the_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    examples, names = blocks(ROOT / "docs" / name, "python", "sh"), {}
-    for kind, code in examples:
-        exec(code, names) if kind == "python" else subprocess.run(["bash", "-ec", code], check=True)
+    page = ROOT / "docs" / name
+    exec("".join(code for _, code in blocks(page, "python")), {})
+    subprocess.run(["bash", "-ec", "".join(code for _, code in blocks(page, "sh"))], check=True)
+    assert not Path(os.environ["UDICT_HOME"]).exists(), "the reader's own home was written to"
     assert (tmp_path / "model/model.json").exists()
 
 

@@ -13,7 +13,7 @@ from tests import made_up
 from tests.test_methods import NUMPY, finite_differences
 from udict.datasets.pairs import Pairs
 from udict.errors import UdictError
-from udict.methods import contrastive, eigen, held_out, ranker_fit, self_learning, spectral, unsupervised
+from udict.methods import contrastive, eigen, held_out, self_learning, spectral, unsupervised
 from udict.operations import losses, unit
 
 
@@ -161,11 +161,14 @@ def test_the_ranker_is_calibrated_and_does_not_lose_on_unrelated_spellings():
     scores, found = model.direction("eng", "ita").search(rows, 1, "ranked")
     right, confidence = found[:, 0] == rows, scores[:, 0]
     assert right.mean() >= made_up.p1(model, "eng", "ita", rows)
-    allowance = 1 + ranker_fit._ABSENT_SHARE  # here no answer is absent, but the ranker expects some to be
-    for part in (rows < 1000, rows >= 1000, confidence > 0.8, confidence < 0.4):
-        assert confidence[part].mean() == pytest.approx(
-            right[part].mean() / allowance, abs=0.05 + part.sum() ** -0.5
-        )  # and two standard errors
+    assert right[confidence >= 0.8].mean() >= 0.8
+    # A real vocabulary lacks the answers to about a tenth of the queries. With such a one, confidence is accuracy.
+    kept = np.setdiff1d(np.arange(3000), rows[::10])
+    thinned = udict.Vectors([vectors["ita"].words[row] for row in kept], vectors["ita"].matrix[kept])
+    scores, found = replace(model, vectors=vectors | {"ita": thinned}).direction("eng", "ita").search(rows, 1, "ranked")
+    for part in (rows < 1000, rows >= 1000, scores[:, 0] > 0.8, scores[:, 0] < 0.4):
+        two_errors = part.sum() ** -0.5
+        assert scores[part].mean() == pytest.approx(np.mean(kept[found[part, 0]] == rows[part]), abs=0.02 + two_errors)
     # With the right words gone from the vocabulary, "none of these" takes their share.
     kept = np.setdiff1d(np.arange(3000), rows[:300])
     lacking = replace(
@@ -215,7 +218,7 @@ def test_a_pivot_without_vectors_connects_two_languages(home, world):
         udict.train(home, "ita,spa", via="none")
     facts = udict.train(home, "ita,spa").provenance
     assert (facts["pairs"], facts["derived"], facts["withheld"]) == ({"ita,spa": 0}, {"ita,spa": 150}, {"ita,spa": 50})
-    assert facts["validation"] == {} and udict.evaluate(home)[0].precision[1] > 0.95
+    assert facts["validation"]["ita-spa"]["two_hops"] and udict.evaluate(home)[0].precision[1] > 0.95
 
 
 def clustered(seed=0):
@@ -237,7 +240,7 @@ def test_geometry_alone_aligns(backend, monkeypatch):
 
 def test_a_failed_alignment_is_reported(caplog):
     model = made_up.fit("unsupervised", {"eng": clustered(1)["eng"], "ita": clustered(2)["ita"]}, links=[])
-    assert model.provenance["unaligned"] == ["ita"] and "has failed" in caplog.text
+    assert model.provenance["unaligned"] == ["ita"] and "ita has not aligned" in caplog.text
 
 
 def test_identical_strings_are_enough(home, world):

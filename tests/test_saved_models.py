@@ -54,7 +54,7 @@ def test_extending_with_another_vocabulary_keeps_the_trained_pairs_true(two, vec
     other = backwards(vectors["eng"])
     given = {"eng": other, "spa": vectors["spa"]}
     three = udict.fit(given, pairs_of(vectors, ("eng", "spa")), method="spectral", extend=two)
-    trained = [(other.words[a], vectors["ita"].words[b]) for a, b in three.trained_pairs("eng", "ita")]
+    trained = [(other.words[a], vectors["ita"].words[b]) for a, b in three.seen.between("eng", "ita")]
     assert sorted(trained) == sorted(made_up.word_pairs(vectors, "eng", "ita", range(200)))
     assert three.translate(vectors["spa"].words[300], "spa", "eng")[0][0].word == vectors["eng"].words[300]
 

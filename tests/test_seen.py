@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import udict
@@ -90,7 +90,7 @@ WAYS = [
 
 @pytest.mark.parametrize("method", ["spectral", "joint"])
 @pytest.mark.parametrize("way", WAYS)
-@settings(max_examples=2)
+@settings(max_examples=2, phases=[Phase.generate])
 @given(seed=st.integers(0, 999), queries=st.permutations(["eng", "ita"]))
 def test_on_pure_noise_no_score_is_above_chance(tmp_path_factory, way, method, seed, queries):
     folder = tmp_path_factory.mktemp("noise")

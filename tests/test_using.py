@@ -87,7 +87,8 @@ def test_a_dictionary_tells_its_kinds_apart(trained, world, tmp_path):
 def test_a_global_dictionary_has_a_row_for_each_concept(trained, world, tmp_path, cli):
     cli("export", "dictionary", "-o", tmp_path / "g.parquet", "--no-lookup")
     rows = pyarrow.parquet.read_table(tmp_path / "g.parquet").to_pylist()
-    assert sum({lang: world.word(lang, row) for lang in made_up.LANGUAGES} in rows for row in range(400)) > 390
+    concepts = [{lang: world.word(lang, row) for lang in made_up.LANGUAGES} for row in range(400)]
+    assert sum(concept | {"kind": "predicted"} in rows for concept in concepts) > 390
     assert len({row["ita"] for row in rows} - {None}) == sum(row["ita"] is not None for row in rows)
     for lang in ("eng", "spa"):
         cli("export", "vectors", "--lang", lang, "--clusters", "-o", tmp_path / f"{lang}.npy")
@@ -108,6 +109,14 @@ def test_every_table_format_holds_any_text(tmp_path, rows):
     for name in ("t.csv", "t.tsv"):
         assert (tmp_path / name).read_bytes().count(b"\n") == len(rows) + 1
     assert not any(row["word"].lstrip().startswith(tuple("=+-@")) for row in rows_of(tmp_path / "t.tsv"))
+
+
+def test_predicted_concepts_do_not_come_back_as_attested(trained, world, tmp_path):
+    udict.export_dictionary(trained, output=tmp_path / "concepts.csv")
+    udict.ingest_pairs(trained, tmp_path / "concepts.csv", langs="eng,spa", name="back")
+    assert set(udict.pairs(trained, "eng,spa", dicts="back")["first"].to_pylist()) == set(
+        world.vectors["eng"].words[:300]
+    )
 
 
 def test_the_projector_gets_two_files(trained, tmp_path, cli, world):

@@ -42,7 +42,8 @@ def grouped(languages: Sequence[str], links: Iterable[Sequence[str]], trust: Cal
     group_of = {lang: [lang] for lang in languages}
     for link in links:
         members = {member for lang in link for member in group_of[lang]}
-        group_of |= dict.fromkeys(members, [lang for lang in languages if lang in members])
+        group = [lang for lang in languages if lang in members]
+        group_of |= dict.fromkeys(group, group)
     distinct = [group for lang, group in group_of.items() if group[0] == lang]
     return sorted(distinct, key=lambda group: (len(group), max(map(trust, group))), reverse=True)
 

@@ -112,7 +112,7 @@ def concepts(model: Model, links: Mapping[LanguagePair, Iterable[Entry]]) -> lis
 
 
 def concepts_seen(model: Model) -> list[dict[str, str]]:
-    """The concepts of a model's own training pairs and predictions. No dictionary is read, so no test pair is in them."""
+    """The concepts of a model's own training pairs and predictions. No test pair is among those."""
     links = {}
     for link in combinations(model.languages, 2):
         words, translations = (model.vectors[lang].words for lang in link)

@@ -79,7 +79,7 @@ class Plan:
         dictated: dict[str, Any] = {"width": width, "power": None}
         if self.fixed or (self.base and "fixed" in self.base.provenance):
             dictated["normalise"] = "unit"  # the fixed space is not centred, so the others keep a mean to map onto it
-        changes = {}
+        changes: dict[str, Any] = {}
         for setting in fields(self.method):
             if setting.name in dictated:
                 changes[setting.name] = dictated[setting.name] or setting.default

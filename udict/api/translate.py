@@ -47,9 +47,19 @@ class Translation:
             entry._asdict() | {"kind": "attested" if isinstance(entry, Attested) else "predicted"}
             for entry in self.translations
         ]
-        remarks = {"suggestions": self.suggestions} if not entries else {} if self.known else {"known": False}
-        remarks = remarks | ({"unaligned": self.unaligned} if self.unaligned else {})
-        return {"word": self.word, "source": self.source, "target": self.target, "translations": entries} | remarks
+        answer: dict[str, Any] = {
+            "word": self.word,
+            "source": self.source,
+            "target": self.target,
+            "translations": entries,
+        }
+        if not entries:
+            answer["suggestions"] = self.suggestions
+        elif not self.known:
+            answer["known"] = False
+        if self.unaligned:
+            answer["unaligned"] = self.unaligned
+        return answer
 
 
 def translate(

@@ -1,7 +1,7 @@
 """What a method is given, and what it returns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Literal
 
@@ -52,10 +52,9 @@ class Job:
     resume: Checkpoint | None = None
     on_checkpoint: Callable[[Checkpoint], Any] = lambda checkpoint: None
 
-    @property
-    def shared_width(self) -> int:
-        """The most directions that two of the languages can share, so that one narrow language holds back no other."""
-        return sorted(space.width for space in self.spaces.values())[-2]
+    def shared_width(self, links: Iterable[LanguagePair]) -> int:
+        """The most directions that one of the `links` can share, so that one narrow language holds back no other."""
+        return max(min(self.spaces[a].width, self.spaces[b].width) for a, b in links)
 
     def random(self, *stream: int) -> np.random.Generator:
         """A generator that depends only on the seed and `stream`, so that any backend draws the same."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from udict.alignment import FEWEST_WORDS, LEAST_SHARE, Verdict, grouped
-from udict.datasets.seen import Seen
+from udict.datasets.seen import Directions, Seen
 from udict.languages import LanguagePair
 from udict.methods import held_out
 from udict.methods.base import Job, Maps, Method, Solution
@@ -69,7 +69,7 @@ class _Trials:
                 self.add(fit(trial), answers)
         return self
 
-    def add(self, maps: Maps, answers: held_out.Directions) -> None:
+    def add(self, maps: Maps, answers: Directions) -> None:
         for link in self.links:
             if self._is_open(link):
                 own = {way: answers[way] for way in (link, link[::-1]) if way in answers}

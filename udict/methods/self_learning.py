@@ -36,7 +36,7 @@ class SelfLearner(Method):
     words: int = setting(30_000, "matches are sought among this many commonest words; 0 turns self-learning off")
     ridge: float = setting(0.5, "added to each language's scatter, in units of its mean eigenvalue")
     power: float = setting(0.75, "of the eigenvalues, which scales the shared directions")
-    width: int = setting(0, "of the shared space; 0 takes the second widest language's")
+    width: int = setting(0, "of the shared space; 0 takes the most that two linked languages have")
     spelling: bool = setting(True, "whether spelling counts as evidence")
 
 

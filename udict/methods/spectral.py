@@ -36,7 +36,7 @@ class Spectral(Method):
 
     ridge: float = setting(1.0, "added to each language's scatter, in units of its mean eigenvalue")
     power: float = setting(0.5, "of the eigenvalues, which scales the shared directions")
-    width: int = setting(0, "of the shared space; 0 takes the second widest language's")
+    width: int = setting(0, "of the shared space; 0 takes the most that two linked languages have")
 
     def fit(self, job: Job) -> Solution:
         weighted = {link: (pairs, capped(pairs.weights())) for link, pairs in job.pairs.items()}
@@ -71,7 +71,9 @@ def solve(job: Job, weighted: WeightedPairs, ridge: float, power: float, width: 
     shift, consensus = _consensus(job.backend, agreement, place, graph)
     for rows in place.values() if shift else ():
         agreement[rows] += shift * consensus[rows] @ consensus.T
-    values, vectors = top_eigenpairs(job.backend, agreement, width or job.shared_width, job.random())
+    # Along a chain, directions past the lifted ones are those on which its ends disagree.
+    width = width or consensus.shape[1] or job.shared_width(weighted)
+    values, vectors = top_eigenpairs(job.backend, agreement, width, job.random())
     values = values - shift * np.sum((consensus.T @ vectors) ** 2, axis=0)
     stacked = vectors * np.maximum(values, 0) ** power
     return {lang: whiteners[lang] @ stacked[place[lang]] for lang in widths}

@@ -35,7 +35,7 @@ class Thesis(Descent):
         rng = job.random()
         maps = {}
         for lang, space in job.spaces.items():
-            matrix = rng.standard_normal((space.width, job.shared_width))
+            matrix = rng.standard_normal((space.width, job.shared_width(job.pairs)))
             while (far := np.abs(matrix) > 2).any():  # a normal distribution, cut at two standard deviations
                 matrix[far] = rng.standard_normal(far.sum())
             maps[lang] = orthogonal(job.backend, matrix) if self.svd_mode else matrix

@@ -112,5 +112,7 @@ class CsvSnapshot(Copy):
 
 
 def source(id: int, quality: int | None, group: int | None, label: str | None, licence: str | None) -> Source:
-    """A source without a rating counts for nothing, and one without a group is its own."""
-    return Source(label or f"source {id}", quality or 0, id if group is None else group, licence or None)
+    """A source without a rating counts as a plain list does, and one without a group is its own."""
+    return Source(
+        label or f"source {id}", 1 if quality is None else quality, id if group is None else group, licence or None
+    )
