@@ -137,6 +137,7 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
 def _try(connection: Connection, *statements: str) -> bool:
     """Begin a transaction by these statements, unless another process holds the lock that they need."""
     connection.exec_driver_sql(f"PRAGMA busy_timeout = {_TRY_MILLISECONDS}")
+    began = True
     try:
         for statement in statements:
             connection.exec_driver_sql(statement).close()
@@ -144,10 +145,9 @@ def _try(connection: Connection, *statements: str) -> bool:
         if not _is_busy(error.orig):
             raise
         connection.rollback()
-        return False
-    finally:
-        connection.exec_driver_sql(f"PRAGMA busy_timeout = {_TIMEOUT_SECONDS * 1000}")
-    return True
+        began = False
+    connection.exec_driver_sql(f"PRAGMA busy_timeout = {_TIMEOUT_SECONDS * 1000}")
+    return began
 
 
 def _is_busy(error: BaseException | None) -> bool:
