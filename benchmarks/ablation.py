@@ -12,8 +12,8 @@ import numpy as np
 import udict
 from benchmarks import inputs
 from benchmarks.accuracy import MUSE, p1
-from udict.readers.pairs import read_pairs
-from udict.readers.vectors import read_vectors
+from udict.formats.readers.pairs import read_pairs
+from udict.formats.readers.vectors import read_vectors
 
 STEPS = {
     "Closed form": {"words": 0, "spelling": False, "drop_contradicted": False, "steps": 0, "ranker": False},

@@ -15,9 +15,9 @@ import numpy as np
 
 import udict
 from benchmarks import inputs
-from udict.evaluation import score
-from udict.readers.pairs import read_pairs
-from udict.retrieval.spelling import similarity
+from udict.data.spelling import similarity
+from udict.evaluation.scores import score
+from udict.formats.readers.pairs import read_pairs
 
 MUSE = {("eng", "ita"): "en-it", ("eng", "spa"): "en-es", ("ita", "spa"): "it-es"}
 RIVALS = ["mikolov", "cca", "xing", "procrustes", "max-margin", "vecmap", "muse", "rcsls", "thesis"]

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 import udict
-from udict.datasets.pairs import Pairs
+from udict.data.pairs import Pairs
+from udict.formats.readers.pairs import read_pairs
+from udict.formats.writers.vectors import write_vectors
 from udict.methods import get_method
 from udict.operations import spans
 from udict.operations.optimisers import Optimiser, Parameter
-from udict.readers.pairs import read_pairs
-from udict.training import Plan
-from udict.writers.vectors import write_vectors
+from udict.training.plan import Plan
 
 DEFAULT_DATA = Path(os.environ.get("UDICT_BENCH_DATA", Path(__file__).parents[2] / "shared" / "data"))
 WIDTH = 300

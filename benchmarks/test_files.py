@@ -10,9 +10,9 @@ import pytest
 
 import udict
 from benchmarks import inputs, timing
+from udict.formats.readers.vectors import read_vectors
+from udict.formats.writers.vectors import write_vectors
 from udict.operations import spans
-from udict.readers.vectors import read_vectors
-from udict.writers.vectors import write_vectors
 
 SHARE = 5  # gensim and the csv module do the same for every row, and are timed on a fifth of the rows
 

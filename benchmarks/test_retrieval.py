@@ -7,7 +7,7 @@ import pytest
 
 import udict
 from benchmarks import timing
-from udict.parallel import cores
+from udict.base.threads import cores
 from udict.retrieval.csls import Hubness, csls_top_k
 from udict_numpy.threads import on_all_cores
 

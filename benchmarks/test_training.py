@@ -13,7 +13,7 @@ import pytest
 
 import udict
 from benchmarks import inputs, timing
-from udict.evaluation import score
+from udict.evaluation.scores import score
 
 CPU = ("--backend", "numpy")
 

@@ -13,8 +13,8 @@ from sqlalchemy import create_engine, make_url
 import udict
 from tests import made_up
 from tests.server import Server
-from udict import download
 from udict.cli import main
+from udict.formats import download
 
 settings.register_profile(
     "quick", max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)

@@ -10,10 +10,10 @@ from itertools import combinations
 import numpy as np
 
 import udict
-from udict.datasets.pairs import Pairs
-from udict.evaluation import score
+from udict.data.pairs import Pairs
+from udict.evaluation.scores import score
 from udict.methods import get_method
-from udict.training import Plan
+from udict.training.plan import Plan
 
 LANGUAGES = ("eng", "ita", "spa")
 

@@ -11,7 +11,7 @@ import click
 import pytest
 
 from udict.cli import main
-from udict.sweeps import read_sweep
+from udict.formats.sweep_files import read_sweep
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]

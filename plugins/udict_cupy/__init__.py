@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from udict.backend import Backend
-from udict.errors import UdictError
-from udict.files import file_checksum
+from udict.base.errors import UdictError
+from udict.base.files import file_checksum
+from udict.data.vectors import Floats, Rows
 from udict.operations import Array
+from udict.operations.discovery import Backend
 from udict.operations.optimisers import Optimiser, Parameter
-from udict.vectors import Floats, Rows
 
 _HOST_EIGH_SIZE = 400  # up to here the CPU is as fast
 _DRIVER_BUILD = Path("/proc/driver/nvidia/version")  # CUDA itself tells only the release that a driver supports

@@ -3,9 +3,9 @@
 import cupy
 import numpy as np
 
-from udict.backend import Backend
+from udict.data.vectors import Floats, Rows
 from udict.operations import Array, generic, lengths, spans
-from udict.vectors import Floats, Rows
+from udict.operations.discovery import Backend
 from udict_cupy.kernels import kernel
 
 _LARGEST_K = 512

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from udict.backend import Backend
+from udict.base.threads import cores
+from udict.data.vectors import Floats, Rows
+from udict.operations.discovery import Backend
 from udict.operations.optimisers import Optimiser, Parameter
-from udict.parallel import cores
-from udict.vectors import Floats, Rows
 from udict_numpy import search, steps, table
 
 

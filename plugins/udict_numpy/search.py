@@ -6,9 +6,9 @@ costs one comparison per score, and the product sets the pace.
 
 import numpy as np
 
+from udict.base.threads import cores
+from udict.data.vectors import Floats, Rows
 from udict.operations import spans
-from udict.parallel import cores
-from udict.vectors import Floats, Rows
 from udict_numpy.threads import on_all_cores
 
 _TILE = 2**18  # scores: 1 MiB

@@ -4,9 +4,9 @@ from contextlib import nullcontext
 
 import numpy as np
 
+from udict.data.vectors import Floats
 from udict.operations import lengths, optimisers
 from udict.operations.optimisers import Optimiser, Parameter
-from udict.vectors import Floats
 from udict_numpy.threads import one_blas_thread
 
 _SMALL_BATCH = 128

@@ -7,9 +7,9 @@ done its hubness is exact, and those few candidates get their true scores.
 
 import numpy as np
 
+from udict.base.threads import cores
+from udict.data.vectors import Floats, Rows
 from udict.operations import spans
-from udict.parallel import cores
-from udict.vectors import Floats, Rows
 from udict_numpy.search import MOST_KEYS, MOST_QUERIES, Leaders, merged, search_block
 from udict_numpy.threads import on_all_cores
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from udict.parallel import cores, in_threads
+from udict.base.threads import cores, in_threads
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

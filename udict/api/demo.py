@@ -6,15 +6,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from udict import sample
-from udict.api.evaluate import evaluate
-from udict.api.home import Home
-from udict.api.ingest import SPLITS, ingest_pairs
-from udict.api.ingest_vectors import ingest_vectors
-from udict.api.train import train
-from udict.api.translate import Translation, translate
-from udict.evaluation import Score
-from udict.readers.pairs import read_pairs
-from udict.reporting import QUIET, Reporter
+from udict.api.home.home import Home
+from udict.api.ingest.lists import SPLITS, ingest_pairs
+from udict.api.ingest.vectors import ingest_vectors
+from udict.api.results.evaluate import evaluate
+from udict.api.results.translate import Translation, translate
+from udict.api.runs.train import train
+from udict.base.progress import QUIET, Reporter
+from udict.evaluation.scores import Score
+from udict.formats.readers.pairs import read_pairs
 
 SAMPLE = Path(sample.__file__).parent
 LANGUAGES = ("eng", "ita", "spa")

@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
-from udict.api.home import Home
-from udict.api.shelf import Shelf, open_shelf
-from udict.datasets.scores import direct_scores
-from udict.datasets.selection import usable_pairs
-from udict.languages import LanguagePair
-from udict.vectors import Vectors
+from udict.api.dictionaries.shelf import Shelf, open_shelf
+from udict.api.home.home import Home
+from udict.base.languages import LanguagePair
+from udict.data.scores import direct_scores
+from udict.data.selection import usable_pairs
+from udict.data.vectors import Vectors
 from udict_db import runs
 from udict_db import vectors as vector_sets
 from udict_db.dictionaries import Dictionary

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from udict.api.folders import KINDS
-from udict.api.home import Home
-from udict.api.shelf import choose_dictionaries
-from udict.api.stored_languages import stored_languages
-from udict.errors import UdictError, unknown
-from udict.languages import language
+from udict.api.dictionaries.shelf import choose_dictionaries
+from udict.api.home.folders import KINDS
+from udict.api.home.home import Home
+from udict.api.home.stored_languages import stored_languages
+from udict.base.errors import UdictError, unknown
+from udict.base.languages import language
 from udict_db import datasets, dictionaries, health, runs, stored_files
 from udict_db import vectors as vector_sets
 

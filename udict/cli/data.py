@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 import udict
+from udict.base.text import plain
 from udict.cli import output, root
-from udict.text import plain
 
 score_rule = click.option(
     "--score",

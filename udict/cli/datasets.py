@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 import udict
+from udict.base.text import percent
 from udict.cli import data, output, root
-from udict.text import percent
 
 COUNT = click.IntRange(0)
 

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import udict
+from udict.base.text import percent
 from udict.cli import output, root
-from udict.text import percent
 
 if TYPE_CHECKING:
-    from udict.evaluation import Score
+    from udict.evaluation.scores import Score
 
 
 def test_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import udict
+from udict.base.errors import UdictError
+from udict.base.text import plain
 from udict.cli import output, root
-from udict.errors import UdictError
-from udict.text import plain
 
 if TYPE_CHECKING:
-    from udict.api.ingest import IngestedDictionary
-    from udict.api.ingest_vectors import IngestedVectors
-    from udict.readers.base import Option
+    from udict.api.ingest.lists import IngestedDictionary
+    from udict.api.ingest.reader import Option
+    from udict.api.ingest.vectors import IngestedVectors
 
 _LISTED_LANGUAGES = 20
 
@@ -23,12 +23,12 @@ class _Readers(click.Group):
     """One command for each reader, made when it is asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        from udict import plugins
+        from udict.base import plugins
 
         return plugins.names("reader")
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        from udict.api.sources import get_reader
+        from udict.api.ingest.built_in import get_reader
 
         if cmd_name not in self.list_commands(ctx):
             return None
@@ -39,7 +39,7 @@ class _Readers(click.Group):
 
         @root.with_home
         def run(home: udict.Home, location: str | None, **options: Any) -> None:
-            from udict.api.ingest_vectors import IngestedVectors
+            from udict.api.ingest.vectors import IngestedVectors
 
             result = reader.ingest(home, location, **options)
             _show_vectors(result) if isinstance(result, IngestedVectors) else _show_dictionary(result)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from udict.reporting import Advance, Reporter
-from udict.text import UNPRINTABLE, plain
+from udict.base.progress import Advance, Reporter
+from udict.base.text import UNPRINTABLE, plain
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -12,9 +12,9 @@ from typing import Any
 import click
 
 import udict
+from udict.base.errors import UdictError, excerpt
+from udict.base.text import plain
 from udict.cli import output
-from udict.errors import UdictError, excerpt
-from udict.text import plain
 
 PATH = click.Path(path_type=Path)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import udict
+from udict.base.text import cell, percent
 from udict.cli import evaluate, output, root
-from udict.text import cell, percent
 
 if TYPE_CHECKING:
     from udict_db.runs import Run
@@ -43,7 +43,7 @@ def list_runs(home: udict.Home, as_json: bool) -> None:
 @root.with_home
 def show(home: udict.Home, run: str | None, as_json: bool) -> None:
     """Show all that repeats a run, and what was measured while it trained."""
-    from udict.settings import flattened
+    from udict.base.settings import flattened
 
     details = udict.show_run(home, run)
     summary = _summary(details.run) | {"checkpoints": details.checkpoints}

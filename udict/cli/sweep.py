@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 import udict
+from udict.base.text import percent
 from udict.cli import output, root
-from udict.text import percent
 
 
 @root.main.command()
@@ -21,7 +21,7 @@ from udict.text import percent
 @root.with_home
 def sweep(home: udict.Home, assigned: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Train and score a grid of runs. Run again, it does only what is missing."""
-    from udict.settings import assignments
+    from udict.base.settings import assignments
 
     result = udict.sweep(home, settings=assignments(assigned), **options)
     if as_json:

@@ -3,10 +3,10 @@
 import click
 
 import udict
+from udict.base.errors import UdictError
 from udict.cli import output, root
 from udict.cli.evaluate import show_scores
 from udict.cli.translate import show_translations
-from udict.errors import UdictError
 
 
 @root.main.command()

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 import udict
+from udict.base.text import percent
 from udict.cli import output, root
-from udict.text import percent
 
 
 @root.main.command()
@@ -42,8 +42,8 @@ def train(
 
     Languages that are not loaded yet come from PanLex's snapshot, and missing vectors are downloaded.
     """
+    from udict.base.settings import assignments, read_toml
     from udict.methods import DEFAULT_METHOD
-    from udict.settings import assignments, read_toml
 
     if resume is not None:
         run = udict.resume(home, resume or options["name"], backend=options["backend"].removesuffix("auto"))

@@ -14,7 +14,7 @@ import udict
 from udict.cli import output, root
 
 if TYPE_CHECKING:
-    from udict.api.translate import Translation
+    from udict.api.results.translate import Translation
 
 
 @root.main.command()
@@ -40,7 +40,7 @@ def translate(
 ) -> None:
     """Translate words; with none, one a line from standard input."""
     if file or not words:
-        from udict.readers.word_lists import read_words
+        from udict.formats.readers.word_lists import read_words
 
         words = [*words, *read_words(file or sys.stdin.buffer, encoding)]
     translations = udict.translate(home, words, lookup=not no_lookup, **options)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import click
 
 import udict
+from udict.base.errors import UdictError
 from udict.cli import output, root
-from udict.errors import UdictError
 
 
 @root.main.group()

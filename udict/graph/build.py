@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from udict.data.ids import IdIndex
+from udict.data.lexicon import Lexicon, Source
+from udict.data.linking import BATCH, link_meanings, sorted_pairs
 from udict.graph.arrow import as_texts
 from udict.graph.numbering import Words, number_words
 from udict.graph.storage import NO_GROUP, Folder, Lists
-from udict.readers.ids import IdIndex
-from udict.readers.lexicon import Lexicon, Source
-from udict.readers.linking import BATCH, link_meanings, sorted_pairs
 
 
 def write_graph(lexicon: Lexicon, path: Path) -> None:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from udict.data.vectors import fold
 from udict.graph.storage import NO_GROUP, Folder
-from udict.vectors import fold
 
 _MEANINGS_AT_ONCE = 2**18
 _WORDS_AT_ONCE = 2**14

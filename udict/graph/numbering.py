@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from udict.parallel import in_threads
-from udict.vectors import fold
+from udict.base.threads import in_threads
+from udict.data.vectors import fold
 
 _WORDS_AT_ONCE = 2**16
 

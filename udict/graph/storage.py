@@ -7,8 +7,8 @@ from tokenize import TokenError
 
 import numpy as np
 
-from udict.errors import bad_input
-from udict.files import new_file
+from udict.base.errors import bad_input
+from udict.base.files import new_file
 
 FORMAT = 1
 NO_GROUP = np.iinfo(np.int64).min

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from udict.languages import LanguagePair
+from udict.base.languages import LanguagePair
 from udict.methods.base import Job, Maps
 from udict.methods.linear import Moments, matrix_power, with_ridge
 

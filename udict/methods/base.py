@@ -7,17 +7,17 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from udict import plugins
-from udict.backend import Backend
-from udict.datasets.pairs import NO_PAIRS, Pairs
-from udict.datasets.seen import Seen
-from udict.errors import UdictError
-from udict.languages import LanguagePair
-from udict.reporting import QUIET, Reporter
+from udict.base import plugins
+from udict.base.errors import UdictError
+from udict.base.languages import LanguagePair
+from udict.base.progress import QUIET, Reporter
+from udict.base.settings import configure, setting
+from udict.data.pairs import NO_PAIRS, Pairs
+from udict.data.seen import Seen
+from udict.data.vectors import Floats
+from udict.operations.discovery import Backend
 from udict.retrieval.ranker import Ranker
-from udict.settings import configure, setting
-from udict.space import Space
-from udict.vectors import Floats
+from udict.retrieval.space import Space
 
 DEFAULT_METHOD = "joint"
 

@@ -7,11 +7,11 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from udict.base.settings import setting
 from udict.methods import validation
 from udict.methods.base import Checkpoint, Job, Maps, Method, Metric, Solution
 from udict.operations import Array
 from udict.operations.optimisers import Optimiser, OptimiserName, Parameter
-from udict.settings import setting
 
 Parameters = dict[str, Parameter]
 Epoch = Callable[[int, Parameters], Array]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from udict.backend import Backend
+from udict.data.vectors import Floats
 from udict.operations import Array
-from udict.vectors import Floats
+from udict.operations.discovery import Backend
 
 DENSE_SIZE = 2000  # up to here a full decomposition is faster
 _DEGREE = 6  # of the filter; much more, and its range would exceed float32's digits

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from udict.datasets.pairs import NO_PAIRS, Pairs
-from udict.datasets.seen import Directions, Seen, Words, unrevealed, without, words_to_hide
-from udict.evaluation import gold_ranks
-from udict.languages import LanguagePair
+from udict.base.languages import LanguagePair
+from udict.data.pairs import NO_PAIRS, Pairs
+from udict.data.seen import Directions, Seen, Words, unrevealed, without, words_to_hide
+from udict.data.vectors import Rows
+from udict.evaluation.scores import gold_ranks
 from udict.methods.base import Job, Maps, between
 from udict.operations import unit
-from udict.vectors import Rows
 
 SHARE = 0.12  # of each language's words
 MOST_WORDS = 1000

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from udict.backend import Backend
-from udict.datasets.pairs import Pairs
+from udict.data.pairs import Pairs
+from udict.data.vectors import Floats
 from udict.operations import spans
-from udict.space import Space
-from udict.vectors import Floats
+from udict.operations.discovery import Backend
+from udict.retrieval.space import Space
 
 _RANK_TOLERANCE = 1e-6  # relative to the largest eigenvalue; float32 products are noise below it
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from udict.datasets.pairs import Pairs
-from udict.errors import UdictError
-from udict.languages import LanguagePair, language
+from udict.base.errors import UdictError
+from udict.base.languages import LanguagePair, language
+from udict.base.settings import setting
+from udict.data.pairs import Pairs
+from udict.data.vectors import Floats
 from udict.methods.base import Job, Maps, Method, Solution, between
-from udict.settings import setting
-from udict.vectors import Floats
 
 
 @dataclass(frozen=True)

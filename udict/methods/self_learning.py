@@ -7,15 +7,15 @@ from itertools import combinations
 
 import numpy as np
 
-from udict.datasets.pairs import NO_PAIRS, Pairs
-from udict.languages import LanguagePair
+from udict.base.languages import LanguagePair
+from udict.base.settings import setting
+from udict.data.pairs import NO_PAIRS, Pairs
+from udict.data.spelling import SpellingEvidence, similarity
+from udict.data.vectors import Floats, Rows
 from udict.methods import spectral
 from udict.methods.base import Job, Maps, Method, between
 from udict.operations import Array, spans, unit
 from udict.retrieval.features import frequency_gap
-from udict.retrieval.spelling import SpellingEvidence, similarity
-from udict.settings import setting
-from udict.vectors import Floats, Rows
 
 ALL_LINKS_UP_TO = 6  # languages; past it, two more language pairs are worked on for each
 SEED_WEIGHT = 2  # of a dictionary's pair, beside 1 for a match

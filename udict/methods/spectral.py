@@ -13,16 +13,16 @@ from typing import ClassVar
 
 import numpy as np
 
-from udict.backend import Backend
-from udict.datasets.pairs import Pairs
-from udict.languages import LanguagePair
+from udict.base.languages import LanguagePair
+from udict.base.settings import setting
+from udict.data.pairs import Pairs
+from udict.data.vectors import Floats
 from udict.methods import anchored
 from udict.methods.base import Job, Maps, Method, Solution
 from udict.methods.eigen import top_eigenpairs
 from udict.methods.linear import Moments, matrix_power, orthogonal, with_ridge
 from udict.operations import TINY
-from udict.settings import setting
-from udict.vectors import Floats
+from udict.operations.discovery import Backend
 
 MOST_WEIGHT = 20_000  # of one language pair, so that a large dictionary does not drown the small ones
 WeightedPairs = Mapping[LanguagePair, tuple[Pairs, Floats]]

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from udict.backend import Backend
-from udict.datasets.pairs import Pairs
-from udict.datasets.seen import Seen
-from udict.errors import UdictError
-from udict.evaluation import DEFAULT_KS, gold_ranks
-from udict.languages import LanguagePair
+from udict.base.errors import UdictError
+from udict.base.languages import LanguagePair
+from udict.data.pairs import Pairs
+from udict.data.seen import Seen
+from udict.evaluation.scores import DEFAULT_KS, gold_ranks
 from udict.methods.base import Job, Maps, Metric
-from udict.model import Model
+from udict.model.model import Model
+from udict.operations.discovery import Backend
 
 SMALL_SINGULAR_VALUE = 0.1
 

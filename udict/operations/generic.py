@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from udict.data.vectors import Floats, Rows
 from udict.operations import Array, spans
-from udict.vectors import Floats, Rows
 
 if TYPE_CHECKING:
-    from udict.contract import Backend
+    from udict.operations.contract import Backend
 
 _GATHER_BYTES = 2**22  # on a CPU, gathered rows should still be in its cache when they are multiplied
 

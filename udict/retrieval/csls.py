@@ -8,9 +8,9 @@ only while its upper bound still reaches some query's k-th best exact score.
 
 import numpy as np
 
-from udict.backend import Backend
+from udict.data.vectors import Floats, Rows
 from udict.operations import Array, spans
-from udict.vectors import Floats, Rows
+from udict.operations.discovery import Backend
 
 NEIGHBOURS = 10
 _FIRST_LEVEL_WORDS = 1024  # at least

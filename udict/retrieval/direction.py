@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from udict.data.vectors import Floats, Rows, Vectors
 from udict.operations import Array
 from udict.retrieval.csls import NEIGHBOURS, Hubness, csls_top_k, hubness_of
 from udict.retrieval.inverted import inverted_rank, inverted_softmax
 from udict.retrieval.ranker import ranked
-from udict.vectors import Floats, Rows, Vectors
 
 if TYPE_CHECKING:
-    from udict.model import Model
+    from udict.model.model import Model
 
 
 class Direction:

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from udict.data.spelling import similarity
+from udict.data.vectors import Floats, Rows
 from udict.operations import Array
 from udict.retrieval.csls import NEIGHBOURS
 from udict.retrieval.ranker import CANDIDATES, Ranker, softmax
-from udict.retrieval.spelling import similarity
-from udict.vectors import Floats, Rows
 
 if TYPE_CHECKING:
     from udict.retrieval.direction import Direction

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from udict.base.threads import in_threads
+from udict.data.vectors import Floats, Rows
 from udict.operations import spans
-from udict.parallel import in_threads
-from udict.vectors import Floats, Rows
 
 if TYPE_CHECKING:
     from udict.retrieval.direction import Direction

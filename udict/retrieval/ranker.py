@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from udict.languages import LanguagePair
+from udict.base.languages import LanguagePair
+from udict.data.vectors import Floats, Rows
 from udict.operations import spans
-from udict.vectors import Floats, Rows
 
 if TYPE_CHECKING:
+    from udict.data.spelling import SpellingEvidence
     from udict.retrieval.direction import Direction
-    from udict.retrieval.spelling import SpellingEvidence
 
 CANDIDATES = 128
 _QUERIES_AT_ONCE = 2048
@@ -77,7 +77,7 @@ class Ranker:
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Ranker | None":
         if "ranker" not in arrays:
             return None
-        from udict.retrieval.spelling import SpellingEvidence
+        from udict.data.spelling import SpellingEvidence
 
         def group(name: str) -> dict[LanguagePair, np.ndarray]:
             keys = [key.split() for key in arrays if key.startswith(f"ranker {name} ")]

@@ -5,22 +5,22 @@ from functools import partial
 
 import numpy as np
 
-from udict import plugins
-from udict.backend import Backend
-from udict.backend_checks import Check, Results, normal, operation_checks
-from udict.datasets.pairs import Pairs
-from udict.evaluation import score
+from udict.base import plugins
+from udict.data.pairs import Pairs
+from udict.data.vectors import Vectors
+from udict.evaluation.scores import score
 from udict.methods import get_method
 from udict.methods.eigen import DENSE_SIZE, top_eigenpairs
-from udict.model import Model
+from udict.model.model import Model
 from udict.operations import unit
+from udict.operations.checks import Check, Results, normal, operation_checks
+from udict.operations.discovery import Backend
 from udict.retrieval import features
 from udict.retrieval.csls import Hubness, csls_top_k
 from udict.retrieval.direction import RULES
 from udict.retrieval.ranker import Ranker
-from udict.space import Normaliser
-from udict.training import Plan
-from udict.vectors import Vectors
+from udict.retrieval.space import Normaliser
+from udict.training.plan import Plan
 
 _SHORT = {"epochs": 6, "batch_size": 32, "steps": 3, "rounds": 1}
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from udict.backend import Backend, get_backend
-from udict.backend_checks import Check, cause_of
+from udict.operations.checks import Check, cause_of
+from udict.operations.discovery import Backend, get_backend
 from udict.testing.checks import all_checks
 
 

@@ -1,0 +1,256 @@
+import json
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import udict
+from tests import made_up
+from tests.methods.test_methods import NUMPY, finite_differences
+from udict.base.errors import UdictError
+from udict.data.pairs import Pairs
+from udict.methods import eigen, held_out, self_learning, spectral
+from udict.methods.joint import contrastive
+from udict.methods.published import unsupervised
+from udict.operations import losses, unit
+
+
+def hard(codes=("eng", "ita"), **options):
+    return made_up.languages(codes, **{"words": 1500, "width": 32, "noise": 0.65} | options)
+
+
+def respelt(vectors, lang, change):
+    vectors[lang] = udict.Vectors([change(word) for word in vectors["eng"].words], vectors[lang].matrix)
+    return vectors
+
+
+def test_self_learning_gains_on_every_backend(backend):
+    vectors = hard(words=600, noise=0.4)
+    closed, joint = (made_up.fit(name, vectors, rows=range(16), backend=backend) for name in ("spectral", "joint"))
+    assert made_up.p1(closed, "eng", "ita") < 0.7 and made_up.p1(joint, "eng", "ita", retrieval="ranked") > 0.95
+
+
+def test_pairs_without_a_dictionary_learn_too():
+    model = made_up.fit("joint", hard(made_up.LANGUAGES), links=[("eng", "ita"), ("eng", "spa")])
+    assert model.provenance["matches"]["ita,spa"] > 300
+    assert made_up.p1(model, "ita", "spa") > made_up.p1(model, "eng", "spa") - 0.08
+
+
+def test_wrong_pairs_are_dropped():
+    plan, rows = made_up.plan("joint", hard(noise=0.4)), np.arange(200)
+    plan.pairs["eng", "ita"] = Pairs.of(rows, np.where(rows % 2, rows, (rows + 50) % 200))
+    model = plan.train(NUMPY)[0]
+    assert 90 <= model.provenance["contradicted"]["eng,ita"] <= 105 and made_up.p1(model, "eng", "ita") > 0.95
+
+
+@pytest.mark.parametrize(("words", "pairs", "width"), [(1, 1, 1), (3, 2, 8), (12, 12, 4), (70, 70, 100), (400, 400, 2)])
+def test_every_size_is_clamped_to_the_data(words, pairs, width):
+    vectors = made_up.languages(words=words, width=width)
+    (found,) = made_up.fit("joint", vectors, rows=range(pairs)).translate(vectors["eng"].words[0], "eng", "spa", k=100)
+    assert len(found) == min(words, 100) and 0 <= sum(entry.score for entry in found) <= 1.0001
+
+
+def test_many_languages_take_the_iterative_solver_and_a_choice_of_links(monkeypatch):
+    monkeypatch.setattr(eigen, "DENSE_SIZE", 50)
+    codes = [f"qa{letter}" for letter in "abcdefghij"]
+    plan = made_up.plan("joint", made_up.languages(codes), {"steps": 5}, links=list(pairwise(codes)))
+    links = self_learning.working_links(plan.job(NUMPY))
+    assert len(links) == 23 and set(plan.pairs) <= set(links) and min(Counter(sum(links, ())).values()) >= 4
+    assert made_up.p1(plan.train(NUMPY)[0], "qaa", "qaj", retrieval="ranked") > 0.95
+
+
+@pytest.mark.parametrize("links", [None, [("qaa", f"qa{letter}") for letter in "bcdefgh"]], ids=["all", "star"])
+def test_the_iterative_solver_agrees_with_the_dense_one(backend, monkeypatch, links):
+    vectors = made_up.languages([f"qa{letter}" for letter in "abcdefgh"], noise=0.8)
+    dense = made_up.fit("spectral", vectors, links=links).maps
+    monkeypatch.setattr(eigen, "DENSE_SIZE", 0)
+    iterative = made_up.fit("spectral", vectors, links=links, backend=backend).maps
+    expected, found = (maps["qab"] @ maps["qac"].T for maps in (dense, iterative))
+    assert np.linalg.norm(found - expected) < 0.01 * np.linalg.norm(expected)
+
+
+def test_a_large_dictionary_has_a_bounded_weight():
+    assert spectral.capped(np.ones(500_000, "f")).sum() == pytest.approx(spectral.MOST_WEIGHT, rel=1e-3)
+    assert spectral.capped(np.ones(100, "f")).sum() == 100
+
+
+def test_a_language_that_has_not_aligned_is_named(stocked, world, cli):
+    noise = np.random.default_rng(9).standard_normal((400, 16))
+    udict.ingest_vectors(
+        stocked, world.write("n.vec", made_up.vector_text(world.vectors["spa"].words, noise)), lang="spa", default=True
+    )
+    result = cli("train", "--langs", "eng,ita,spa")
+    assert "spa has not aligned" in result.stderr and "Not aligned: spa\n" in result.stdout
+    assert all(f"{a}-{b} " in result.stdout for a in made_up.LANGUAGES for b in made_up.LANGUAGES if a != b)
+
+
+def test_held_out_words_are_in_no_training_pair_and_never_derived():
+    plan, rng = made_up.plan("joint", made_up.languages()), np.random.default_rng(0)
+    plan.pairs = {
+        link: Pairs.of(*rng.integers(400, size=(2, 900)), derived=np.arange(900) < 300) for link in plan.pairs
+    }
+    training, answers = held_out.hold_out(plan.job(NUMPY))
+    trained = {
+        (lang, row)
+        for link, p in training.items()
+        for lang, rows in zip(link, (p.first, p.second), strict=True)
+        for row in rows
+    }
+    assert len(answers) == 6
+    for (source, _), pairs in answers.items():
+        assert not pairs.derived.any() and not trained & {(source, row) for row in pairs.first}
+
+
+@given(st.integers(0, 999), st.integers(0, 4), st.sampled_from([0.01, 0.3]))
+def test_the_contrastive_gradient_matches_finite_differences(seed, extra, focus):
+    rng = np.random.default_rng(seed)
+    x, y, first, second = (rng.standard_normal(shape) for shape in ((3 + extra, 4), (3 + extra, 5), (4, 3), (5, 3)))
+    own = np.eye(3, 3 + extra, dtype=bool)
+    masks = tuple(own | (rng.random(own.shape) < 0.2) for _ in range(2))
+
+    def loss(first, second):
+        cosines = unit(np, x @ first) @ unit(np, y @ second).T
+        weights = [
+            np.exp(table[:3] / 0.3) * (own | ~mask) for table, mask in zip((cosines, cosines.T), masks, strict=True)
+        ]
+        return np.mean([(1 - (table.diagonal() / table.sum(axis=1)) ** focus) / focus for table in weights])
+
+    value, *gradients = losses.contrastive(np, x, y, masks, first, second, 0.3, focus)
+    assert value == pytest.approx(loss(first, second))
+    np.testing.assert_allclose(gradients[0], finite_differences(lambda m: loss(m, second), first), atol=1e-5)
+    np.testing.assert_allclose(gradients[1], finite_differences(lambda m: loss(first, m), second), atol=1e-5)
+
+
+def test_other_translations_are_never_negatives():
+    rng = np.random.default_rng(0)
+    pairs, dropped = (Pairs.of(*rng.integers(40, size=(2, 90))) for _ in range(2))
+    job = made_up.plan("joint", made_up.languages(words=40), rows=range(9)).job(NUMPY)
+    left, right, masks = contrastive._Batches(job, ("eng", "ita"), pairs, pairs.weights(), dropped).draw(rng)
+    listed = {pair for part in (pairs, dropped) for pair in zip(part.first, part.second, strict=True)}
+    table = np.array([[(a, b) in listed for b in right] for a in left])
+    np.testing.assert_array_equal(masks[0], table[: len(pairs)])
+    np.testing.assert_array_equal(masks[1], table.T[: len(pairs)])
+
+
+def test_training_with_negatives_learns_without_collapse(backend):
+    job = made_up.plan("joint", made_up.languages(["eng", "ita"])).job(backend)
+    weighted = {link: (pairs, pairs.weights()) for link, pairs in job.pairs.items()}
+    maps = contrastive.refine(job, dict.fromkeys(job.spaces, np.eye(16)), weighted, job.pairs, 300)
+    model = replace(made_up.fit("spectral", made_up.languages(["eng", "ita"])), maps=maps)
+    assert made_up.p1(model, "eng", "ita") > 0.9
+    assert np.linalg.cond(maps["eng"]) < 10
+
+
+CYRILLIC = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийклмнопщрстувшжыз")
+
+
+@pytest.mark.parametrize(
+    "change", [lambda word: word[:-1] + "ò", lambda word: word.translate(CYRILLIC)], ids=["accents", "Cyrillic"]
+)
+def test_the_ranker_gains_from_spelling_in_any_script(change):
+    model = made_up.fit("joint", respelt(hard(noise=0.9), "ita", change), rows=range(0, 1500, 3))
+    maps, ranked = (made_up.p1(model, "eng", "ita", range(1, 1500, 3), rule) for rule in ("csls", "ranked"))
+    assert ranked > maps + 0.25
+
+
+def test_the_ranker_is_calibrated_and_does_not_lose_on_unrelated_spellings():
+    vectors = hard(made_up.LANGUAGES, noise=0.8, words=3000)
+    model, rows = made_up.fit("joint", vectors, {"steps": 0}, rows=range(0, 3000, 2)), np.arange(1, 3000, 2)
+    scores, found = model.direction("eng", "ita").search(rows, 1, "ranked")
+    right, confidence = found[:, 0] == rows, scores[:, 0]
+    assert right.mean() >= made_up.p1(model, "eng", "ita", rows)
+    assert right[confidence >= 0.8].mean() >= 0.8
+    # A real vocabulary lacks the answers to about a tenth of the queries. With such a one, confidence is accuracy.
+    kept = np.setdiff1d(np.arange(3000), rows[::10])
+    thinned = udict.Vectors([vectors["ita"].words[row] for row in kept], vectors["ita"].matrix[kept])
+    scores, found = replace(model, vectors=vectors | {"ita": thinned}).direction("eng", "ita").search(rows, 1, "ranked")
+    for part in (rows < 1000, rows >= 1000, scores[:, 0] > 0.8, scores[:, 0] < 0.4):
+        two_errors = part.sum() ** -0.5
+        assert scores[part].mean() == pytest.approx(np.mean(kept[found[part, 0]] == rows[part]), abs=0.02 + two_errors)
+    # With the right words gone from the vocabulary, "none of these" takes their share.
+    kept = np.setdiff1d(np.arange(3000), rows[:300])
+    lacking = replace(
+        model,
+        vectors=vectors | {"ita": udict.Vectors([vectors["ita"].words[r] for r in kept], vectors["ita"].matrix[kept])},
+    )
+    assert lacking.direction("eng", "ita").search(rows[:300], 1, "ranked")[0].mean() < 0.65 * confidence[:300].mean()
+
+
+def test_the_stored_ranker_answers_as_the_fitted_one(stocked, world, cli):
+    udict.train(stocked, "eng,ita,spa", via="none")
+    words = world.vectors["ita"].words[300:320]
+    fresh = made_up.fit("joint", world.vectors).translate(words, "ita", "eng")
+    assert (
+        udict.load_run(stocked).translate(words, "ita", "eng")
+        == fresh
+        == udict.load_run(stocked).translate(words, "ita", "eng")
+    )
+    assert json.loads(cli("eval", "--json").stdout)[0]["retrieval"] == "ranked"
+
+
+HOPS = [
+    (4, 1, [[("eng-000", "dog"), ("fra-000", "chien")]]),
+    (2, 1, [[("eng-000", "dog"), ("fra-000", "chien")], [("fra-000", "chien"), ("ita-000", "same group")]]),
+    (9, 2, [[("fra-000", "chien"), ("ita-000", "cane")]]),
+    (5, 3, [[("eng-000", "dog"), ("deu-000", "Hund")], [("eng-000", "cat"), ("ita-000", "gatto")]]),
+    (5, 4, [[("deu-000", "Hund"), ("ita-000", "cane")]]),
+]
+
+
+def test_two_hops_follow_panlexs_rule(any_database, cli, tmp_path):
+    cli("ingest", "panlex", made_up.zipped(tmp_path / "p.zip", made_up.csv_snapshot(HOPS)))
+    result = cli("pairs", "--langs", "eng,ita", "--via", "fra,deu")
+    assert result.stdout == "dog\tcane\t11\ncat\tgatto\t5\n" and "1 direct pairs, and 1 more" in result.stderr
+
+
+def test_a_pivot_without_vectors_connects_two_languages(home, world):
+    sources = [
+        (5, group, [[(f"{lang}-000", world.word(lang, row)), ("eng-000", f"e{row}")] for row in range(200)])
+        for group, lang in enumerate(["ita", "spa"])
+    ]
+    udict.ingest_panlex(home, made_up.zipped(world.folder / "p.zip", made_up.csv_snapshot(sources)))
+    for lang in ("ita", "spa"):
+        udict.ingest_vectors(home, world.vector_file(lang), lang=lang)
+    udict.ingest_pairs(home, world.pair_file("ita", "spa", range(150, 250)), langs="ita,spa", name="test", split="test")
+    with pytest.raises(UdictError, match="No dictionary connects"):
+        udict.train(home, "ita,spa", via="none")
+    facts = udict.train(home, "ita,spa").provenance
+    assert (facts["pairs"], facts["derived"], facts["withheld"]) == ({"ita,spa": 0}, {"ita,spa": 150}, {"ita,spa": 50})
+    assert facts["validation"]["ita-spa"]["two_hops"] and udict.evaluate(home)[0].precision[1] > 0.95
+
+
+def clustered(seed=0):
+    """Two languages with a shape that geometry alone can recognise."""
+    rng = np.random.default_rng(seed)
+    concepts = 2 * rng.standard_normal((12, 16))[rng.geometric(0.25, 300) % 12] + rng.standard_normal((300, 16))
+    rotations = {lang: np.linalg.qr(rng.standard_normal((16, 16)))[0] for lang in ("eng", "ita")}
+    noisy = {lang: (concepts + 0.05 * rng.standard_normal(concepts.shape)) @ q for lang, q in rotations.items()}
+    return {
+        lang: udict.Vectors([made_up.spelling(lang, r) for r in range(300)], m.astype("f")) for lang, m in noisy.items()
+    }
+
+
+def test_geometry_alone_aligns(backend, monkeypatch):
+    monkeypatch.setattr(unsupervised, "_SCHEDULE", ((0.5, 1, 5), (1, 1, 5)))
+    model = made_up.fit("unsupervised", clustered(), links=[], backend=backend)
+    assert made_up.p1(model, "eng", "ita", range(300)) > 0.95 and model.provenance["unaligned"] == []
+
+
+def test_a_failed_alignment_is_reported(caplog):
+    model = made_up.fit("unsupervised", {"eng": clustered(1)["eng"], "ita": clustered(2)["ita"]}, links=[])
+    assert model.provenance["unaligned"] == ["ita"] and "ita has not aligned" in caplog.text
+
+
+def test_identical_strings_are_enough(home, world):
+    vectors = made_up.languages(["eng", "ita"])
+    with pytest.raises(UdictError, match="no string in common"):
+        made_up.fit("identical", vectors, links=[])
+    vectors["ita"].words[:30] = vectors["eng"].words[:30]
+    for lang, found in vectors.items():
+        udict.ingest_vectors(home, world.write("v.vec", made_up.vector_text(found.words, found.matrix)), lang=lang)
+    udict.train(home, "eng,ita", method="identical")
+    assert made_up.p1(udict.load_run(home), "eng", "ita") > 0.95

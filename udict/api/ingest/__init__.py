@@ -1,0 +1,1 @@
+"""Adding dictionaries and vectors to a home."""

@@ -1,0 +1,180 @@
+"""Deciding what a file takes the place of in a dictionary, and taking that out."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row
+
+from udict.api.ingest.origins import Origin
+from udict.data.lexicon import Lexicon, Word, stored_label
+from udict_db import dictionaries, sources
+from udict_db.dictionaries import Dictionary
+from udict_db.sources import Claim
+
+
+class Entry(NamedTuple):
+    """A meaning, in the form in which two versions of a file are compared."""
+
+    words: tuple[Word, ...]
+    split: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Vacancy:
+    """What making room for a lexicon came to."""
+
+    is_stored: bool  # its content is there already, so nothing is to be added
+    earlier: set[Entry]  # what the same source gave before, if that was anything else
+    notes: list[str]  # on what stays, though the user may expect it to go
+
+
+def make_room(connection: Connection, dictionary: Dictionary, lexicon: Lexicon, origin: Origin | None) -> Vacancy:
+    """Let `origin` claim the lexicon's content, and delete what it gave before unless another place gives that too."""
+    files = dictionaries.files(connection, [dictionary.id])
+    before = sources.claims_on(connection, dictionary)
+    fresh = _claims_of(lexicon, origin)
+    outdated = [claim for claim in before if origin and _is_same_source(claim, fresh[0])]
+    namesakes: list[Claim] = []
+    if origin and not outdated:
+        namesakes = _namesakes(before, files, lexicon)
+        outdated = _earlier_versions(connection, dictionary, namesakes, files, lexicon, origin)
+
+    for claim in outdated:
+        if claim not in fresh:
+            sources.drop_claim(connection, dictionary, claim)
+    for claim in fresh:
+        if claim not in before:
+            sources.add_claim(connection, dictionary, claim)
+    after = sources.claims_on(connection, dictionary)
+    _cite_remaining_claims(connection, files, after)
+
+    incoming = {(source.checksum, source.split) for source in lexicon.sources}
+    is_stored = incoming <= {(file.checksum, file.split) for file in files}
+    given = {claim.checksum for claim in outdated}
+    if is_stored and given <= {claim.checksum for claim in fresh}:
+        earlier = set()
+    else:
+        earlier = _entries(_members(connection, dictionary, files, given))
+
+    unwanted = given - {claim.checksum for claim in after}
+    if not is_stored:  # a lexicon is added whole, so its unchanged sources make way too
+        unwanted |= {claim.checksum for claim in fresh}
+    if ids := _ids(files, unwanted):
+        sources.remove(connection, dictionary, ids)
+
+    strangers = {claim.label for claim in namesakes if claim not in outdated}
+    superseded = given - {claim.checksum for claim in fresh}
+    copies = {claim.origin or claim.label for claim in after if claim.checksum in superseded}
+    notes = [f"An older source named {label} stays, as it seems to be another file" for label in sorted(strangers)]
+    notes += [f"The earlier entries stay, as {place} gave them too" for place in sorted(copies)]
+    return Vacancy(is_stored, earlier, notes)
+
+
+def entries_of(lexicon: Lexicon) -> set[Entry]:
+    meanings = lexicon.meanings.to_pydict()
+    words = _words_of(lexicon)
+    rows = []
+    for meaning, word in zip(*lexicon.denotations.select(["meaning", "expression"]).to_pydict().values(), strict=True):
+        source = lexicon.sources[meanings["source"][meaning]]
+        weight = meanings["weight"][meaning]
+        rows.append((meaning, source.split, source.quality if weight is None else weight, *words[word]))
+    return _entries(rows)
+
+
+def _claims_of(lexicon: Lexicon, origin: Origin | None) -> list[Claim]:
+    languages = " ".join(sorted(_languages_of(lexicon)))
+    place = origin.place if origin else ""
+    reading = origin.reading if origin else None
+    claims = (
+        Claim(str(source.checksum), stored_label(source.label), place, languages, reading) for source in lexicon.sources
+    )
+    return list(dict.fromkeys(claims))
+
+
+def _is_same_source(old: Claim, new: Claim) -> bool:
+    # A plugin's file may name its own languages. If it is read in the same way and gives others, it was corrected.
+    is_read_alike = new.reading is not None and old.reading == new.reading
+    return old.origin == new.origin and (old.languages == new.languages or is_read_alike)
+
+
+def _namesakes(claims: Iterable[Claim], files: Sequence[Row[Any]], lexicon: Lexicon) -> list[Claim]:
+    """The claims of 0.1.0, which have no origin, on a source with a label and the columns of one of the lexicon's."""
+    wanted = {(stored_label(source.label), frozenset(source.languages or [None])) for source in lexicon.sources}
+    alike = {
+        (file.checksum, file.label)
+        for file in files
+        if (file.label, frozenset([file.first_language, file.second_language])) in wanted
+    }
+    return [claim for claim in claims if claim.origin is None and (claim.checksum, claim.label) in alike]
+
+
+def _earlier_versions(
+    connection: Connection,
+    dictionary: Dictionary,
+    namesakes: Sequence[Claim],
+    files: Sequence[Row[Any]],
+    lexicon: Lexicon,
+    origin: Origin,
+) -> list[Claim]:
+    """The namesakes that came from this file.
+
+    A label is enough where it is a file's name, and only one source has it. Several may be versions of one file, or
+    files of one name in different folders; then those count whose words are at least half in the lexicon.
+    """
+    if not namesakes:
+        return []
+    words = set(_words_of(lexicon))
+    languages = _languages_of(lexicon)
+    checksums = {claim.checksum for claim in namesakes}
+    is_named_after_file = any(
+        source.languages or origin.place.endswith(stored_label(source.label)) for source in lexicon.sources
+    )
+    matching = set()
+    for checksum in checksums:
+        old_words = {(row.language, row.text) for row in _members(connection, dictionary, files, [checksum])}
+        old_languages = {language for language, _ in old_words}
+        if not (old_languages <= languages or languages <= old_languages):
+            continue
+        if (len(checksums) == 1 and is_named_after_file) or 2 * len(old_words & words) >= len(old_words):
+            matching.add(checksum)
+    return [claim for claim in namesakes if claim.checksum in matching]
+
+
+def _cite_remaining_claims(connection: Connection, files: Sequence[Row[Any]], claims: Iterable[Claim]) -> None:
+    """Content that outlives the file it was first read from takes the label of a file that still holds it."""
+    labels: dict[str, list[str]] = defaultdict(list)
+    for claim in claims:
+        labels[claim.checksum].append(claim.label)
+    for file in files:
+        if file.checksum in labels and file.label not in labels[file.checksum]:
+            sources.relabel(connection, file.id, labels[file.checksum][0])
+
+
+def _ids(files: Sequence[Row[Any]], checksums: Collection[str]) -> list[int]:
+    return [file.id for file in files if file.checksum in checksums]
+
+
+def _members(
+    connection: Connection, dictionary: Dictionary, files: Sequence[Row[Any]], checksums: Collection[str]
+) -> Iterable[Any]:
+    ids = _ids(files, checksums)
+    return sources.members(connection, dictionary, ids) if ids else ()
+
+
+def _entries(rows: Iterable[Sequence[Any]]) -> set[Entry]:
+    """From rows of (meaning, split, weight, language, text)."""
+    members: dict[tuple[int, str, float], list[Word]] = defaultdict(list)
+    for meaning, split, weight, language, text in rows:
+        members[meaning, split, weight].append((language, text))
+    return {Entry(tuple(sorted(words)), split, weight) for (_, split, weight), words in members.items()}
+
+
+def _words_of(lexicon: Lexicon) -> list[Word]:
+    return list(zip(lexicon.expressions["language"].to_pylist(), lexicon.expressions["text"].to_pylist(), strict=True))
+
+
+def _languages_of(lexicon: Lexicon) -> set[str]:
+    return set(lexicon.expressions["language"].unique().to_pylist())

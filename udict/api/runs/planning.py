@@ -1,0 +1,104 @@
+"""From what a user asks for, by name, to a plan that holds the data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+from udict.api.dictionaries.pairs import Names, as_list
+from udict.api.home.home import Home
+from udict.api.home.stored_languages import stored_languages
+from udict.api.runs.stored import load_run
+from udict.api.selection import training_data
+from udict.base.errors import UdictError
+from udict.base.languages import language, languages
+from udict.data.seen import Seen
+from udict.data.vectors import Vectors
+from udict.methods import DEFAULT_METHOD, Method, get_method
+from udict.model.model import Model
+from udict.training.plan import Plan
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of `train` that decide its result."""
+
+    langs: Names
+    dicts: Names = ()
+    dataset: str | None = None
+    via: Names | None = None
+    vectors: Names | Mapping[str, str] = ()
+    method: str = DEFAULT_METHOD
+    settings: Mapping[str, Any] | None = None
+    seed: int = 0
+    init: str | None = None
+    extend: str | None = None
+    fix: str | None = None
+
+
+def make_plan(home: Home, request: Request) -> Plan:
+    base = load_run(home, request.extend, cache=False) if request.extend else None
+    named = languages(request.langs, among=stored_languages(home))
+    codes = languages([*(base.languages if base else ()), *named], at_least=2)
+    method = get_method(request.method, request.settings)
+    method.check(codes)
+    if request.dataset and (request.dicts or request.via):
+        raise UdictError("A data set is used as it is, so --dataset goes with neither --dict nor --via.")
+    if request.init and not method.takes_initial:
+        raise UdictError(f"The method {request.method} does not start from given maps, so it takes no --init.")
+    start = load_run(home, request.init) if request.init else None
+    earlier = base or start
+    seen = earlier.seen.carried_into(codes, earlier.provenance["run"].replace(" ", "_")) if earlier else Seen()
+
+    data = _gather(home, request, training_data.Wanted(codes, request.vectors, base, seen), method)
+    origins = data.provenance | {"unusable": data.survey.unusable()}
+    if base:
+        origins["extends"] = base.provenance["run"]
+    plan = Plan(
+        request.method,
+        method,
+        data.vectors,
+        data.pairs if method.needs_pairs else {},
+        seed=request.seed,
+        validation=data.validation,
+        origins=origins,
+        base=base,
+        fixed=request.fix and language(request.fix, codes),
+        seen=seen,
+        doubts=data.survey.doubts(data.vectors) or _twins(data.vectors),
+    )
+    return _starting_from(plan, start, keep_normalisation="normalise" in (request.settings or {})) if start else plan
+
+
+def _gather(home: Home, request: Request, wanted: training_data.Wanted, method: Method) -> training_data.TrainingData:
+    if request.dataset:
+        return training_data.from_dataset(home, wanted, request.dataset)
+    if not method.needs_pairs:
+        return training_data.without_pairs(home, wanted)
+    if request.via is None:
+        pivots: list[str] | None = None if method.derives_pairs else []
+    else:
+        pivots = [] if request.via == "none" else languages(request.via, among=stored_languages(home))
+    return training_data.from_dictionaries(home, wanted, as_list(request.dicts), pivots)
+
+
+def _twins(vectors: Mapping[str, Vectors]) -> dict[str, str]:
+    """The languages that were given another's vectors. Varieties of one language may share theirs."""
+    return {
+        later: f"its vectors are those of {first}; ingest vectors of {later} with --default"
+        for first, later in combinations(vectors, 2)
+        if first[:3] != later[:3] and vectors[first].begins_as(vectors[later])
+    }
+
+
+def _starting_from(plan: Plan, start: Model, *, keep_normalisation: bool) -> Plan:
+    name = start.provenance["run"]
+    for lang, vectors in plan.vectors.items():
+        if start.sample(start.language(lang)).checksum != vectors.checksum:
+            raise UdictError(f"The run {name} was trained on other vectors of {lang}; choose the same with --vectors.")
+    # The maps only mean something after the steps that they were trained on.
+    recipe: Any = plan.method.normalise if keep_normalisation else start.normalisers[next(iter(plan.vectors))].recipe
+    initial = {lang: start.maps[lang] for lang in plan.vectors}
+    return replace(
+        plan, method=replace(plan.method, normalise=recipe), initial=initial, origins=plan.origins | {"init": name}
+    )

@@ -1,0 +1,73 @@
+"""Finding, opening and deleting runs."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from udict.api.home.home import Home
+from udict.base.errors import UdictError, unknown
+from udict.model.cache import ArrayCache
+from udict.model.model import Model
+from udict.operations.discovery import Backend, get_backend
+from udict_db import runs
+from udict_db.runs import Metric, Run
+
+_NO_RUN = "train one with `udict train --langs eng,ita,spa`"
+
+
+@dataclass(frozen=True)
+class RunDetails:
+    run: Run
+    metrics: list[Metric]
+    checkpoints: list[int]  # the epochs that can be named as RUN@EPOCH
+
+
+def list_runs(home: Home) -> list[Run]:
+    with home.read() as connection:
+        return runs.every(connection)
+
+
+def show_run(home: Home, run: str | Run | None = None) -> RunDetails:
+    with home.read() as connection:
+        found = find_run(connection, run)
+        return RunDetails(found, runs.metrics_of(connection, found), list(runs.checkpoints_of(connection, found)))
+
+
+def delete_run(home: Home, run: str | Run) -> None:
+    """Delete a run, with the files that only it used."""
+    with home.write() as connection:
+        runs.remove(connection, find_run(connection, run))
+    home.tidy()
+
+
+def load_run(
+    home: Home, run: str | Run | None = None, *, backend: str | Backend = "numpy", cache: bool = True
+) -> Model:
+    """The model of the run named, of a checkpoint `RUN@EPOCH`, or of the latest run.
+
+    With `cache`, what searches compute is kept on disk for the next process.
+    """
+    name, at, epoch = run.partition("@") if isinstance(run, str) else (run, "", "")
+    with home.read() as connection:
+        found = find_run(connection, name)
+        stored = {str(number): model for number, model in runs.checkpoints_of(connection, found).items()} if at else {}
+    if at and epoch not in stored:
+        raise unknown(f"checkpoint of {found.name} at epoch", epoch, stored, "train with --keep-checkpoints")
+    if not (checksum := stored[epoch] if at else found.model):
+        raise UdictError(f"The run '{found.name}' has not finished; continue it with `udict train --resume`.")
+    model = home.open_model(checksum)
+    model.provenance["run"] = f"{found.name}{at}{epoch}"
+    model.backend_choice = get_backend(backend, reporter=home.reporter) if backend == "auto" else backend
+    model.cache = ArrayCache(home.cache / "arrays", checksum) if cache else None
+    return model
+
+
+def find_run(connection: Connection, run: str | Run | None) -> Run:
+    if run is None:
+        if latest := runs.latest(connection):
+            return latest
+        raise UdictError(f"There is no run yet; {_NO_RUN}.")
+    name = run if isinstance(run, str) else run.name
+    if name.isprintable() and (found := runs.named(connection, name)):
+        return found
+    raise unknown("run", name, [known.name for known in runs.every(connection)][-20:], _NO_RUN)

@@ -1,0 +1,1 @@
+"""Choosing the pairs of a data set or a run."""

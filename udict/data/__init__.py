@@ -1,0 +1,1 @@
+"""Words, vectors and pairs in memory: scoring, selecting and splitting them."""

@@ -1,0 +1,138 @@
+"""The one shape of every dictionary, which is PanLex's: sources, meanings, expressions and denotations."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from udict.base import limits
+from udict.base.errors import bad_input, excerpt
+from udict.base.files import checksum
+from udict.base.languages import LanguagePair, language, language_pair
+
+Word = tuple[str, str]  # language, text
+NO_GLOSSES = pa.schema({"meaning": pa.int32(), "language": pa.string(), "text": pa.string()}).empty_table()
+NO_PARTS = NO_GLOSSES.drop_columns("language")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A witness. Sources of one `group` count once; with no group, every meaning counts."""
+
+    label: str
+    quality: float = 1
+    group: int | None = None
+    licence: str | None = None
+    split: str = "train"
+    # Only for a list of pairs: its two columns, and a checksum that tells when the same list comes again.
+    languages: LanguagePair | None = None
+    checksum: str | None = None
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """Words that translate each other, according to the source at position `source`."""
+
+    words: Sequence[Word]
+    source: int = 0
+    weight: float | None = None
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Tables whose rows refer to each other by position."""
+
+    sources: Sequence[Source]
+    expressions: pa.Table  # language, text
+    meanings: pa.Table  # source, weight
+    denotations: pa.Table  # meaning, expression; no row twice
+    # Only a graph keeps the next three.
+    glosses: pa.Table = field(default_factory=lambda: NO_GLOSSES)  # meaning, language (or null), text
+    parts: pa.Table = field(default_factory=lambda: NO_PARTS)  # meaning, text: its part of speech
+    names: Mapping[str, str] = field(default_factory=dict)  # of the languages
+
+    @classmethod
+    def of(cls, sources: Sequence[Source], meanings: Iterable[Meaning]) -> "Lexicon":
+        positions: dict[Word, int] = {}
+        owners, weights, meaning_column, expression_column = [], [], [], []
+        for number, meaning in enumerate(meanings):
+            owners.append(meaning.source)
+            weights.append(meaning.weight)
+            for word in dict.fromkeys(meaning.words):
+                meaning_column.append(number)
+                expression_column.append(positions.setdefault(word, len(positions)))
+        codes = {code: language(code) for code in {code for code, _ in positions}}
+        return cls(
+            [
+                replace(source, languages=language_pair(source.languages)) if source.languages else source
+                for source in sources
+            ],
+            pa.table(
+                {
+                    "language": pa.array([codes[code] for code, _ in positions], pa.string()),
+                    "text": pa.array([text for _, text in positions], pa.string()),
+                }
+            ),
+            pa.table({"source": pa.array(owners, pa.int32()), "weight": pa.array(weights, pa.float64())}),
+            pa.table(
+                {"meaning": pa.array(meaning_column, pa.int32()), "expression": pa.array(expression_column, pa.int32())}
+            ),
+        )
+
+    def with_checksums(self) -> "Lexicon":
+        """The same, where sources without a checksum have one of the whole content."""
+        if all(source.checksum for source in self.sources):
+            return self
+        content = checksum(
+            repr(part).encode()
+            for part in (self.sources, *(t.to_pydict() for t in (self.expressions, self.meanings, self.denotations)))
+        )
+        return replace(self, sources=[replace(source, checksum=source.checksum or content) for source in self.sources])
+
+    def source_table(self) -> pa.Table:
+        """The sources under the names of the store's columns."""
+        return pa.Table.from_pylist(
+            [
+                {
+                    "label": stored_label(source.label),
+                    "quality": float(source.quality),
+                    "source_group": source.group,
+                    "licence": source.licence and source.licence.replace("\0", ""),
+                    "split": source.split,
+                    "first_language": source.languages and source.languages[0],
+                    "second_language": source.languages and source.languages[1],
+                    "checksum": source.checksum,
+                }
+                for source in self.sources
+            ]
+        )
+
+    def check_limits(self, origin: object) -> None:
+        """Refuse what no database should be asked to hold, or to pair up."""
+        texts = self.expressions["text"]
+        unfit = unfit_words(texts)
+        if pc.any(unfit).as_py():
+            word = excerpt(texts.filter(unfit)[0].as_py())
+            raise bad_input(origin, None, f"{word} holds a null byte or is over {limits.WORD_BYTES:,} bytes, the limit")
+        meanings = self.denotations["meaning"].to_numpy()
+        crowded = self.denotations.filter((np.bincount(meanings) > limits.MEMBERS_PER_MEANING)[meanings])
+        members = self.expressions.take(crowded["expression"]).append_column("meaning", crowded["meaning"])
+        groups = members.group_by(["meaning", "language"]).aggregate([("text", "count"), ("text", "min")])
+        for group in groups.filter(pc.field("text_count") > limits.MEMBERS_PER_MEANING).slice(0, 1).to_pylist():
+            raise bad_input(
+                origin,
+                None,
+                f"the meaning of {excerpt(group['text_min'])} has {group['text_count']:,} words "
+                f"in {group['language']}, and the limit is {limits.MEMBERS_PER_MEANING:,}",
+            )
+
+
+def stored_label(label: str) -> str:
+    return label.encode(errors="replace").decode().replace("\0", "")
+
+
+def unfit_words(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Which texts a database cannot hold."""
+    return pc.or_(pc.greater(pc.binary_length(texts), limits.WORD_BYTES), pc.match_substring(texts, "\0"))

@@ -1,1 +1,0 @@
-"""Selecting, weighting and splitting translation pairs."""

@@ -1,0 +1,1 @@
+"""Reading, writing and downloading files. This layer knows no database."""

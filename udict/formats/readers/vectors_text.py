@@ -1,0 +1,141 @@
+"""Vectors as text: word2vec's and fastText's, with a header, and GloVe's, without.
+
+Only a line feed ends a row, and only ASCII white space divides it, so a word may hold any other character.
+"""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, takewhile
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from udict.base import limits
+from udict.base.errors import bad_input, excerpt
+from udict.base.threads import in_threads
+from udict.data.vectors import Floats
+from udict.formats.readers.streams import Block, blocks, read_line
+
+Batch = tuple[list[bytes], Floats]
+HEADER = re.compile(rb"\s*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t\r]*\n?")
+_NUMBER = re.compile(rb"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE)
+
+
+def claimed_shape(header: re.Match[bytes], name: str) -> tuple[int, int]:
+    rows, width = int(header[1]), int(header[2])
+    check_shape(rows, width, name, line=1)
+    return rows, width
+
+
+def check_shape(rows: int, width: int, name: str, line: int | None = None) -> None:
+    if rows > limits.VECTOR_ROWS or not 0 < width <= limits.VECTOR_WIDTH:
+        raise bad_input(
+            name,
+            line,
+            f"it claims {rows:,} vectors of width {width:,}; the limits are {limits.VECTOR_ROWS:,} vectors "
+            f"and a width from 1 to {limits.VECTOR_WIDTH:,}",
+        )
+
+
+def batches(stream: io.BufferedReader, name: str, limit: int | None, skipped: Counter[str] | None) -> Iterator[Batch]:
+    """The first `limit` rows. Bad rows are refused, or else counted in `skipped` where that is given."""
+    first, number = read_line(stream, name, 1).removeprefix(b"\xef\xbb\xbf"), 1
+    while first and first.isspace():
+        number += 1
+        first = read_line(stream, name, number)
+    rest = blocks(stream, name, first_line=number + 1)
+    if header := HEADER.fullmatch(first):
+        promised, width = claimed_shape(header, name)
+    else:
+        promised, width = None, _width(first, name, number)
+        rest = chain([Block(first, number, 1)], rest)
+    rows, cut_short = 0, False
+
+    def wanted_lines() -> Iterator[tuple[Block, list[bytes]]]:
+        nonlocal rows, cut_short
+        for block in rest:
+            lines = [stripped for line in block.data.split(b"\n") if (stripped := line.rstrip())]
+            if limit is not None and rows + len(lines) >= limit:
+                lines, cut_short = lines[: limit - rows], True
+            rows += len(lines)
+            yield block, lines
+            if cut_short:
+                return
+
+    def parse(part: tuple[Block, list[bytes]]) -> tuple[Batch, int]:
+        block, lines = part
+        batch = _parse_regular(lines, width) or _parse_by_line(block, len(lines), width, name, skipped is not None)
+        return batch, len(lines) - len(batch[0])
+
+    for batch, bad in in_threads(parse, wanted_lines()):
+        if skipped is not None:
+            skipped["malformed"] += bad
+        yield batch
+    if promised is not None and skipped is None and (rows > promised or (rows < promised and not cut_short)):
+        cause = "it is cut off, so fetch it again" if rows < promised else "correct the header"
+        raise bad_input(
+            name,
+            number + min(rows, promised) + 1,
+            f"the header promises {promised} rows but the file has {'at least ' * cut_short}{rows}; {cause}, "
+            "or take the rows as they are with --skip-bad",
+        )
+
+
+def _width(line: bytes, name: str, number: int) -> int:
+    width = sum(1 for _ in takewhile(_NUMBER.fullmatch, reversed(line.split()[1:])))
+    if not line:
+        raise bad_input(name, None, "the file is empty")
+    if width < 2:
+        raise bad_input(name, number, f"expected a word and its numbers, or two counts, found {excerpt(line.strip())}")
+    check_shape(1, width, name, number)
+    return width
+
+
+def _parse_regular(lines: list[bytes], width: int) -> Batch | None:
+    """Rows that are each a word, a space and `width` numbers, or None if any is not."""
+    parts = [line.partition(b" ") for line in lines]
+    tails = pa.array([part[2] for part in parts], pa.binary()).view(pa.string())
+    fields = pc.split_pattern(tails, " ")
+    if not (np.diff(fields.offsets.to_numpy()) == width).all():
+        return None
+    words = [part[0] for part in parts]
+    try:
+        matrix = fields.values.cast(pa.float32()).to_numpy().reshape(-1, width)
+    except pa.ArrowInvalid:
+        return None
+    return None if b"\t" in b"".join(words) else (words, matrix)
+
+
+def _parse_by_line(block: Block, count: int, width: int, name: str, skip_bad: bool) -> Batch:
+    """The careful path, for words with spaces, other white space between the numbers, and faults."""
+    numbered = [(number, line) for number, line in enumerate(block.data.split(b"\n"), block.first_line) if line.strip()]
+    words, rows = [], []
+    for number, line in numbered[:count]:
+        try:
+            word, row = _parse_line(line, width)
+        except ValueError as error:
+            if skip_bad:
+                continue
+            raise bad_input(name, number, f"{error}; mend it, or leave such rows out with --skip-bad") from None
+        words.append(word)
+        rows.append(row)
+    return words, np.array(rows, np.float32).reshape(-1, width)
+
+
+def _parse_line(line: bytes, width: int) -> tuple[bytes, Floats]:
+    """The last `width` fields are the vector, and the rest is the word."""
+    word, *numbers = (b"\0" + line).rsplit(None, width)  # the mark keeps a word that is empty
+    word, parts = word[1:], word.split()
+    # A number at the end of the word is far more likely one value too many.
+    extra = sum(1 for _ in takewhile(_NUMBER.fullmatch, reversed(parts[1:])))
+    if len(numbers) + extra != width:
+        found = len(numbers) + extra
+        raise ValueError(f"{excerpt(parts[0][1:])} has {found} numbers where {width} are expected")
+    try:
+        return word, pa.array(numbers, pa.binary()).view(pa.string()).cast(pa.float32()).to_numpy()
+    except (pa.ArrowInvalid, UnicodeError):
+        culprit = next((field for field in numbers if not _NUMBER.fullmatch(field)), numbers[0])
+        raise ValueError(f"{excerpt(word)} has {excerpt(culprit)} where one of {width} numbers is expected") from None

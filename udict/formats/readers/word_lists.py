@@ -1,0 +1,52 @@
+"""Text as lines, and lists of words, one a line."""
+
+from pathlib import Path
+from typing import IO
+
+from udict.base import limits
+from udict.base.errors import UdictError, bad_input
+from udict.formats.readers.streams import WEB_PAGE, Member, decode, only_member
+
+PADDING = " \t\u00a0\u200b\ufeff"
+
+
+def read_words(source: Path | IO[bytes], encoding: str | None = None) -> list[str]:
+    lines = (
+        read_lines(only_member(source, "words"), encoding)
+        if isinstance(source, Path)
+        else _lines(source, "standard input", encoding)
+    )
+    return [word for line in lines if (word := line.strip(PADDING))]
+
+
+def read_lines(member: Member, encoding: str | None = None) -> list[str]:
+    with member.open() as stream:
+        return _lines(stream, str(member), encoding)
+
+
+def _lines(stream: IO[bytes], name: str, encoding: str | None) -> list[str]:
+    data = bytearray()
+    while block := stream.read(limits.LINE_BYTES):
+        data += block
+        if len(block) == limits.LINE_BYTES and b"\n" not in block and b"\r" not in block:
+            break  # refused below, without reading the rest
+        if len(data) > limits.PAIR_FILE_BYTES:
+            raise bad_input(name, None, f"it is over {limits.PAIR_FILE_BYTES // 2**20} MB, the limit for a word list")
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise bad_input(name, None, "this is an old Excel workbook; save it as .xlsx or CSV")
+    remedy = "name its encoding with --encoding, such as cp1252 or utf-16"
+    try:
+        text = decode(bytes(data), name, encoding or "utf-8", remedy).removeprefix("\ufeff")
+    except (LookupError, UnicodeError):
+        raise UdictError(f"Cannot read {name} in the encoding '{encoding}'; try cp1252, latin-1 or utf-16.") from None
+    if "\0" in text:
+        raise bad_input(
+            name, text.count("\n", 0, text.index("\0")) + 1, f"it holds a null byte; if it is text, {remedy}"
+        )
+    if WEB_PAGE.match(data):
+        raise bad_input(name, 1, "this is a web page, probably an error page; download the file again")
+    # Unlike `splitlines`, this leaves alone the separators that Unicode has and words may hold.
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+    if len(longest := max(lines, key=len)) >= limits.LINE_BYTES:
+        raise bad_input(name, lines.index(longest) + 1, f"it is over {limits.LINE_BYTES:,} bytes, the limit")
+    return lines

@@ -1,0 +1,82 @@
+"""Cosine training with negatives: the thesis's objective, which the negatives keep from collapsing."""
+
+import numpy as np
+
+from udict.data.pairs import Pairs, join
+from udict.data.vectors import Rows
+from udict.methods.base import Job, Maps
+from udict.methods.spectral import WeightedPairs
+from udict.operations.optimisers import Optimiser, Parameter
+
+_PAIRS, _RANDOM_WORDS = 768, 1024  # in one step, on each side
+_NEGATIVE_VOCABULARY = 30_000
+# Three or more languages crowd one space, and a sharper softmax wins back what each pair gave up.
+_TEMPERATURE_OF_TWO, _TEMPERATURE_OF_MORE = 0.06, 0.03
+_FOCUS = 0.4
+_NEWCOMER_HASTE = 5
+_RATE = 1e-3  # for maps of 300 columns with rows of length 1; it falls to zero in a straight line
+
+
+def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: dict[tuple[str, str], Pairs], steps: int) -> Maps:
+    """`steps` for each language pair, in turn. No pair that is `known` or `weighted` ever serves as a negative."""
+    backend, rng = job.backend, job.random(1)
+
+    def start(lang: str) -> Parameter:
+        scaled = maps[lang] / (np.linalg.norm(maps[lang], axis=1).mean() or 1)
+        return Parameter.start(backend.xp, backend.to_device(scaled.astype("f")), Optimiser("adam", _RATE))
+
+    parameters = {lang: start(lang) for lang in maps}
+    batches = {link: _Batches(job, link, *weighted[link], known.get(link)) for link in weighted}
+    # A language with many partners takes more steps, so each is smaller.
+    partners = max(len(batches) / len(maps), 1)
+    temperature = _TEMPERATURE_OF_TWO if len(maps) == 2 else _TEMPERATURE_OF_MORE
+    rate = _RATE * (300 / next(iter(maps.values())).shape[1] / partners) ** 0.5
+    if len(job.frozen) > 1:  # a newcomer has to come all the way to languages that cannot meet it
+        rate *= _NEWCOMER_HASTE
+    for step in range(steps):
+        optimiser = Optimiser("adam", rate * (1 - step / steps))
+        for (a, b), source in batches.items():
+            left, right, excluded = source.draw(rng)
+            x, y = job.spaces[a].take(left), job.spaces[b].take(right)
+            masks = backend.to_device(excluded[0]), backend.to_device(excluded[1])
+            _, parameters[a], parameters[b] = backend.contrastive_step(
+                x, y, masks, parameters[a], parameters[b], temperature, _FOCUS, optimiser
+            )
+            for lang in job.frozen.keys() & {a, b}:  # a step may have overwritten it
+                parameters[lang] = start(lang)
+    return {lang: backend.to_host(parameter.value) for lang, parameter in parameters.items()} | job.frozen
+
+
+class _Batches:
+    def __init__(self, job: Job, link: tuple[str, str], pairs: Pairs, weights: np.ndarray, known: Pairs | None) -> None:
+        self._pairs, self._cumulative = pairs, np.cumsum(weights, dtype=float)
+        self._vocabularies = [min(len(job.spaces[lang]), _NEGATIVE_VOCABULARY) for lang in link]
+        self._forward = Pairs.union([pairs, known]) if known else pairs
+        self._backward = self._forward.reversed()
+
+    def draw(self, rng: np.random.Generator) -> tuple[Rows, Rows, tuple[np.ndarray, np.ndarray]]:
+        """Pairs by their weights, then random words, and which of them must not be each other's negatives."""
+        count, extra = min(_PAIRS, len(self._pairs)), min(_RANDOM_WORDS, *self._vocabularies)
+        # Evenly spaced draws take each pair about as often as its weight asks, and rarely twice.
+        chosen = np.searchsorted(
+            self._cumulative, (np.arange(count) + rng.random(count)) * self._cumulative[-1] / count
+        )
+        left, right = (
+            np.concatenate([side[chosen], rng.integers(size, size=extra)])
+            for side, size in zip((self._pairs.first, self._pairs.second), self._vocabularies, strict=True)
+        )
+        return (
+            left,
+            right,
+            (translates(self._forward, left[:count], right), translates(self._backward, right[:count], left)),
+        )
+
+
+def translates(pairs: Pairs, words: Rows, candidates: Rows) -> np.ndarray:
+    """(words, candidates): whether each is a listed pair. It follows the words' few translations, not every cell."""
+    rows, listed = join(pairs.first, words)
+    order = np.argsort(candidates, kind="stable")
+    which, places = join(candidates[order], pairs.second[listed])
+    mask = np.zeros((len(words), len(candidates)), bool)
+    mask[rows[which], order[places]] = True
+    return mask

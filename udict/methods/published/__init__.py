@@ -1,0 +1,1 @@
+"""The thesis's method, and the published ones that it is compared with."""

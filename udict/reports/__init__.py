@@ -1,1 +1,0 @@
-"""The HTML report: its figures and its page."""

@@ -1,0 +1,75 @@
+"""A language's vectors as methods and models use them: normalised, and on a backend."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from udict.data.vectors import Floats, Rows, Vectors
+from udict.operations import TINY, Array, spans, unit
+from udict.operations.discovery import Backend
+
+_CPU_BLOCK_BYTES = 2**22
+
+
+@dataclass(frozen=True)
+class Normaliser:
+    """Steps that are applied before a map: `unit` scales rows to length 1, `centre` subtracts `mean`."""
+
+    recipe: str
+    mean: Floats
+
+    @classmethod
+    def fit(cls, recipe: str, vectors: Vectors) -> "Normaliser":
+        total = np.zeros(vectors.width)
+        for span in spans(len(vectors) if "centre" in recipe else 0, _CPU_BLOCK_BYTES // (4 * vectors.width)):
+            block = vectors.matrix[span]
+            scale = np.sqrt(np.vecdot(block, block)) + TINY if recipe.startswith("unit") else np.ones(len(block), "f")
+            total += (1 / scale) @ block
+        vectors.release()
+        return cls(recipe, (total / len(vectors)).astype(np.float32))
+
+    def apply(self, backend: Backend, rows: Array) -> Array:
+        for step in self.recipe.split(","):
+            if step == "unit":
+                rows = unit(backend.xp, rows)
+            elif step == "centre":
+                rows = rows - backend.to_device(self.mean)
+        return rows
+
+
+class Space:
+    """Gives normalised rows on demand, so that a whole vocabulary is only held where it is searched."""
+
+    def __init__(self, vectors: Vectors, normaliser: Normaliser, backend: Backend) -> None:
+        self.vectors, self.normaliser, self.backend = vectors, normaliser, backend
+        self.width = vectors.width
+        self._head: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def take(self, rows: Rows | slice) -> Array:
+        """Normalised rows, on the device."""
+        backend, head = self.backend, self._head
+        if head is not None and not isinstance(rows, slice) and rows.max(initial=0) < head.shape[0]:
+            return backend.xp.take(head, backend.to_device(rows.astype(np.int64)), axis=0)
+        return self.normaliser.apply(backend, backend.to_device(self.vectors.matrix[rows]))
+
+    def head(self, count: int) -> Array:
+        """The `count` commonest words' rows, or all there are. They stay on the device for later calls."""
+        count = min(count, len(self))
+        if self._head is None or self._head.shape[0] < count:
+            self._head = self.take(slice(0, count))
+            self.vectors.release()
+        return self._head[:count, :]
+
+    def project(self, matrix: Floats, count: int | None = None) -> Array:
+        """The first `count` words, or all, mapped by `matrix` and scaled to length 1."""
+        backend, count = self.backend, min(count or len(self), len(self))
+        on_device = backend.to_device(matrix.astype(np.float32, copy=False))
+        if self._head is not None and count <= self._head.shape[0]:
+            return unit(backend.xp, self._head[:count, :] @ on_device)
+        budget = backend.block_bytes if backend.accelerated else _CPU_BLOCK_BYTES
+        parts = [unit(backend.xp, self.take(span) @ on_device) for span in spans(count, budget // (4 * self.width))]
+        self.vectors.release()
+        return backend.xp.concat(parts)

@@ -1,0 +1,1 @@
+"""From vectors and pairs to a judged model, with no database."""

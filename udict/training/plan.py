@@ -1,0 +1,223 @@
+"""From vectors and pairs to a model, with no database."""
+
+import json
+import time
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
+
+import numpy as np
+
+import udict
+from udict.base.errors import UdictError
+from udict.base.files import checksum
+from udict.base.languages import LanguagePair
+from udict.base.progress import QUIET, Reporter
+from udict.data.pairs import Pairs, check_connected
+from udict.data.seen import Directions, Seen, unrevealed
+from udict.data.vectors import Vectors
+from udict.methods import Job, Maps, Method, Solution, held_out, validation
+from udict.methods.base import Checkpoint, Metric
+from udict.model.model import Model
+from udict.model.verdict import Verdict
+from udict.operations.discovery import Backend
+from udict.retrieval.ranker import Ranker
+from udict.retrieval.space import Normaliser, Space
+from udict.training import checking
+from udict.training.code import code_checksum
+
+
+@dataclass
+class Plan:
+    """Everything that decides the result of a run. It can be sent to another process."""
+
+    method_name: str
+    method: Method
+    vectors: dict[str, Vectors]
+    pairs: dict[LanguagePair, Pairs]
+    seed: int = 0
+    validation: dict[LanguagePair, Pairs] = field(default_factory=dict)
+    initial: Maps | None = None
+    origins: dict[str, Any] = field(default_factory=dict)  # where the inputs came from, for the record
+    base: Model | None = None  # a model to extend, whose languages stay as they are
+    fixed: str | None = None  # a language whose original space is to be the shared one
+    seen: Seen = field(default_factory=Seen)  # by that model, or by the one that `initial` comes from
+    doubts: dict[str, str] = field(default_factory=dict)  # by language: why its vectors look wrong
+
+    def __post_init__(self) -> None:
+        self.method.check(list(self.vectors))
+        settled = self.base.languages if self.base else []
+        if self.base or self.fixed:
+            self._check_growth()
+            self.method = self._method_beside_frozen()
+        if self.base:
+            self.seen |= self.base.seen
+        self.pairs = _still_to_learn(self.pairs, settled)
+        if self.seen.pairs:
+            self.validation = unrevealed(self.validation, self.seen | Seen.of(self.pairs))
+        self.validation = _still_to_learn(self.validation, settled)
+        if self.method.needs_pairs:
+            remedy = "none of their pairs has vectors on both sides, as `udict dataset stats` explains"
+            check_connected(list(self.vectors), [*self.pairs, *pairwise(settled)], remedy)
+
+    def _check_growth(self) -> None:
+        if not self.method.takes_frozen:
+            raise UdictError(
+                f"The method {self.method_name} moves every language; --extend and --fix need joint or spectral."
+            )
+        if self.base and self.fixed:
+            raise UdictError("An extended run keeps its shared space, so --extend does not go with --fix.")
+        if self.fixed and self.fixed not in self.vectors:
+            raise UdictError(f"--fix names {self.fixed}, which is not among the languages {', '.join(self.vectors)}.")
+        if self.base and len(self.base.languages) == len(self.vectors):
+            raise UdictError(f"The run has {', '.join(self.vectors)} already; name a new language with --langs.")
+
+    def _method_beside_frozen(self) -> Method:
+        """The method with the settings that a shared space which is already there dictates. Others are refused."""
+        width = next(iter(self._frozen_maps().values())).shape[1]
+        dictated: dict[str, Any] = {"width": width, "power": None}
+        if self.fixed or (self.base and "fixed" in self.base.provenance):
+            dictated["normalise"] = "unit"  # the fixed space is not centred, so the others keep a mean to map onto it
+        changes: dict[str, Any] = {}
+        for setting in fields(self.method):
+            if setting.name in dictated:
+                changes[setting.name] = dictated[setting.name] or setting.default
+                if getattr(self.method, setting.name) not in (setting.default, changes[setting.name]):
+                    raise UdictError(
+                        f"With --fix or --extend the shared space is given, so the setting {setting.name} "
+                        "cannot change it; leave it out."
+                    )
+        return replace(self.method, **changes)
+
+    def _frozen_maps(self) -> Maps:
+        if self.fixed:
+            return {self.fixed: np.eye(self.vectors[self.fixed].width, dtype=np.float32)}
+        return self.base.maps if self.base else {}
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "languages": list(self.vectors),
+            "method": self.method_name,
+            "settings": asdict(self.method),
+            "seed": self.seed,
+            "version": udict.__version__,
+            "pairs": {f"{a},{b}": int(np.sum(~rows.derived)) for (a, b), rows in self.pairs.items()},
+            "derived": {
+                f"{a},{b}": int(rows.derived.sum()) for (a, b), rows in self.pairs.items() if rows.derived.any()
+            },
+        } | self.origins
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for plans that give the same model, whatever their inputs are called."""
+        inputs = [(lang, found.checksum) for lang, found in self.vectors.items()]
+        head = [
+            udict.__version__,
+            self.method_name,
+            code_checksum(type(self.method)),
+            asdict(self.method),
+            self.seed,
+            inputs,
+            [*self.pairs, *self.validation],
+            self.doubts,
+        ]
+        arrays = [
+            column
+            for split in (self.pairs, self.validation)
+            for rows in split.values()
+            for column in vars(rows).values()
+        ]
+        arrays += (self.base.maps if self.base else self.initial or {}).values()
+        return checksum([json.dumps([head, self.fixed]).encode(), *(array.tobytes() for array in arrays)])
+
+    def job(self, backend: Backend, reporter: Reporter = QUIET) -> Job:
+        known = self.base.normalisers if self.base else {}
+        spaces = {
+            lang: Space(found, known.get(lang) or Normaliser.fit(self.method.normalise, found), backend)
+            for lang, found in self.vectors.items()
+        }
+        frozen = self._frozen_maps()
+        return Job(backend, spaces, self.pairs, self.seed, reporter, self.validation, self.initial, frozen, self.seen)
+
+    def train(
+        self,
+        backend: Backend,
+        reporter: Reporter = QUIET,
+        resume: Checkpoint | None = None,
+        on_checkpoint: Callable[[Checkpoint, Model], Any] = lambda checkpoint, model: None,
+    ) -> tuple[Model, list[Metric]]:
+        """The model, and the metrics that no checkpoint carried."""
+        started = time.perf_counter()
+        job = self.job(backend, reporter)
+
+        def timing() -> dict[str, float]:
+            return {"seconds": round(time.perf_counter() - started, 3)}
+
+        def reached(checkpoint: Checkpoint) -> None:
+            model = self._model(job, checkpoint.maps)
+            model.provenance |= timing()
+            on_checkpoint(checkpoint, model)
+
+        job.resume = resume
+        job.on_checkpoint = reached
+        solution = self.method.fit(job)
+        model = self._model(job, solution.maps)
+        model.provenance |= solution.report | self._judgement(job, solution) | timing()
+        model.ranker = self._ranker(solution, model.provenance["validation"])
+        _tell_of_narrowing(job, model)
+        return model, solution.metrics
+
+    def _model(self, job: Job, maps: Maps) -> Model:
+        validation.check_finite(maps)
+        model = validation.model_of(job, {lang: maps[lang] for lang in self.vectors})
+        model.training_pairs = dict((Seen.of(self.pairs) | self.seen).pairs)
+        model.provenance = self.describe() | {"backend": job.backend.spec, "device": job.backend.describe()}
+        if self.fixed:
+            length = np.linalg.norm(self.vectors[self.fixed].matrix[:20_000], axis=1).mean()
+            model.provenance["fixed"] = {"language": self.fixed, "length": float(length)}
+        elif self.base and "fixed" in self.base.provenance:
+            model.provenance["fixed"] = self.base.provenance["fixed"]
+        return model
+
+    def _ranker(self, solution: Solution, scores: Mapping[str, Any]) -> Ranker | None:
+        ranker = solution.ranker
+        if self.base and self.base.ranker:
+            ranker = self.base.ranker.joined(ranker, self.base.languages)
+            scores = {**self.base.provenance.get("validation", {}), **scores}
+        directions = {f"{a}-{b}": (a, b) for a, b in permutations(self.vectors, 2)}
+        accuracy = {directions[name]: score["p1"] for name, score in scores.items()}
+        return ranker and ranker.borrowing(list(self.vectors), accuracy)
+
+    def _judgement(self, job: Job, solution: Solution) -> dict[str, Any]:
+        """The verdict and the scores behind it, for the run's record."""
+        earlier = self.base.verdict if self.base else Verdict()
+        with job.reporter.task("Checking the alignment"):
+            verdict, ranks = checking.judge(self.method, job, solution, earlier, self.doubts)
+        for reason in verdict.reasons.values():
+            job.reporter.warn(reason)
+        for lang in verdict.unchecked:
+            job.reporter.warn(f"{lang} has too few pairs to check whether it has aligned; test it with `udict eval`")
+        scores = {
+            f"{a}-{b}": {
+                "words": len(found),
+                "p1": float(np.mean(found == 1)),
+                "p10": float(np.mean(found <= 10)),
+                "two_hops": not self.validation and held_out.is_judged_by_two_hops(job, (a, b)),
+            }
+            for (a, b), found in ranks.items()
+        }
+        return {"validation": scores} | verdict.as_record()
+
+
+def _still_to_learn(pairs: Directions, settled: Collection[str]) -> Directions:
+    return {link: rows for link, rows in pairs.items() if len(rows) and not set(link) <= set(settled)}
+
+
+def _tell_of_narrowing(job: Job, model: Model) -> None:
+    width = next(iter(model.maps.values())).shape[1]
+    narrowest = min(job.spaces, key=lambda lang: job.spaces[lang].width)
+    wider = [lang for lang, space in job.spaces.items() if space.width > width]
+    if wider and width == job.spaces[narrowest].width:
+        job.reporter.say(f"The shared space has {narrowest}'s width, {width}, which is less than {wider[0]}'s")
