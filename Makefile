@@ -7,13 +7,15 @@ BIN := .venv/bin
 demo: .venv/.has-udict
 	$(BIN)/udict demo
 
+# Each of the two test processes has one core, and BLAS's idle threads would spin on the other's.
 test: .venv/.has-test
-	$(BIN)/pytest -n 2
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: .venv/.has-bench
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/pytest benchmarks $(ARGS)
