@@ -107,6 +107,8 @@ meanings = Table(
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("source_id", Integer, nullable=False),
     Column("weight", Double),  # stands in for the source's quality
+    Column("gloss", Text),
+    Column("part", Text),  # of speech
 )
 
 denotations = Table(

@@ -8,6 +8,8 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    op.add_column("meanings", sa.Column("gloss", sa.Text))
+    op.add_column("meanings", sa.Column("part", sa.Text))
     op.add_column("dictionaries", sa.Column("graph", sa.Text))
     op.add_column("vector_sets", sa.Column("licence", sa.Text))
     op.create_table(

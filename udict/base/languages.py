@@ -84,6 +84,12 @@ def uid(code: str) -> str:
     return code if "-" in code else MAIN_VARIETY.get(code, f"{code}-000")
 
 
+@cache
+def own_name(code: str) -> str:
+    """The one name of a language's variety in PanLex: `pbu` for both `pbu` and `pus`."""
+    return language(uid(code))
+
+
 def names_of(variety: str) -> list[str]:
     """Every name of udict's that leads to a PanLex uid: `ita` for `ita-000`, and both `pbu` and `pus` for `pbu-000`."""
     own = _from_uid(variety) or variety

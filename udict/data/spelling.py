@@ -47,7 +47,7 @@ class Spellings:
     def _prepare(self, rows: Rows) -> None:
         if len(fresh := np.unique(rows[~self._ready[rows]])):
             words = [fold(self._words[row]) for row in fresh.tolist()]
-            self._latin[fresh] = [anyascii(word[:_LONGEST]).lower() or word for word in words]
+            self._latin[fresh] = list(map(in_latin, words))
             for kind, part in enumerate(_AFFIXES):
                 self._affixes[kind, fresh] = [crc32(word[part].encode(), kind) % _SLOTS for word in words]
             self._ready[fresh] = True
@@ -55,7 +55,15 @@ class Spellings:
 
 def similarity(first: Spellings, second: Spellings, left: Rows, right: Rows) -> Floats:
     """From 0 to 1: the share of letters in the longest common subsequence. `left` and `right` are broadcast."""
-    ours, theirs = np.broadcast_arrays(first.latin(left), second.latin(right))
+    return likeness(*np.broadcast_arrays(first.latin(left), second.latin(right)))
+
+
+def in_latin(word: str) -> str:
+    return anyascii(word[:_LONGEST]).lower() or word
+
+
+def likeness(ours: np.ndarray, theirs: np.ndarray) -> Floats:
+    """The `similarity` of texts `in_latin`, in two arrays of one shape."""
     workers = cores() if ours.size > 10_000 else 1
     found = cpdist(ours.ravel().tolist(), theirs.ravel().tolist(), scorer=Indel.normalized_similarity, workers=workers)
     return found.reshape(ours.shape)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from udict.graph.storage import Texts
 
@@ -10,6 +11,14 @@ def take_texts(texts: Texts, rows: np.ndarray) -> pa.Array:
     kind = pa.string() if texts.starts.dtype == np.int32 else pa.large_string()
     mapped = pa.Array.from_buffers(kind, len(texts), [None, pa.py_buffer(texts.starts), pa.py_buffer(texts.items)])
     return mapped.take(rows).cast(pa.string())
+
+
+def same_words(ours: Texts, own_rows: range, theirs: Texts, their_rows: range) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the texts that stand in both ranges."""
+    own, other = (take_texts(texts, np.arange(rows.start, rows.stop)) for texts, rows in ((ours, own_rows), (theirs, their_rows)))
+    places = pc.index_in(other, own).fill_null(-1).to_numpy()
+    shared = np.flatnonzero(places >= 0)
+    return places[shared] + own_rows.start, shared + their_rows.start
 
 
 def as_texts(column: pa.ChunkedArray | list[str]) -> Texts:

@@ -55,23 +55,33 @@ class Graph:
         self._gloss_languages = folder.texts("gloss_languages")
         self._parts = folder.texts("parts")
         self._part_meanings = folder.array("part_meanings")
+        self._spans: dict[str, range] = {}
 
     @cached_property
     def languages(self) -> list[str]:
         """The codes, sorted."""
-        return [self._codes[number] for number in range(len(self._codes))]
+        return self._codes.take(np.arange(len(self._codes)))
 
     def name(self, language: str) -> str | None:
         """What the dictionary calls a language."""
         number = self._number(language)
         return None if number is None else self._names[number] or None
 
+    def names(self) -> dict[str, str]:
+        """The `name` of each language that has one."""
+        names = self._names.take(np.arange(len(self._names)))
+        return {code: name for code, name in zip(self.languages, names, strict=True) if name}
+
+    @property
+    def describes_senses(self) -> bool:
+        return bool(len(self._glosses) or len(self._parts))
+
     def words_of(self, language: str) -> range:
         """Empty for a language that the graph lacks."""
-        number = self._number(language)
-        if number is None:
-            return range(0)
-        return range(self.language_starts[number], self.language_starts[number + 1])
+        if language not in self._spans:
+            number = self._number(language)
+            self._spans[language] = range(0) if number is None else range(*self.language_starts[number : number + 2])
+        return self._spans[language]
 
     def languages_of(self, words: np.ndarray) -> np.ndarray:
         """Each word's position in `languages`."""

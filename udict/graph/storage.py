@@ -29,6 +29,9 @@ class Lists:
     def __getitem__(self, row: int) -> np.ndarray:
         return self.items[self.starts[row] : self.starts[row + 1]]
 
+    def sizes(self, rows: np.ndarray) -> np.ndarray:
+        return self.starts[rows + 1] - self.starts[rows]
+
     def joined(self, rows: range) -> np.ndarray:
         """The lists of adjacent rows, end to end and without a copy."""
         return self.items[self.starts[rows.start] : self.starts[rows.stop]]
@@ -74,6 +77,11 @@ class Texts:
 
     def __getitem__(self, row: int) -> str:
         return self.encoded(row).decode()
+
+    def take(self, rows: np.ndarray) -> list[str]:
+        items = self._items
+        spans = zip(self.starts[rows].tolist(), self.starts[rows + 1].tolist(), strict=True)
+        return [str(items[start:stop], "utf-8") for start, stop in spans]
 
     def encoded(self, row: int) -> bytes:
         return self._items[self._starts[row] : self._starts[row + 1]].tobytes()

@@ -1,0 +1,119 @@
+"""The contract for a kind of evidence. A kind knows neither the ranker nor the other kinds."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from udict.graph.network import Network
+from udict.model.model import Model
+
+Work = TypeVar("Work")
+Guesses = list[list[tuple[str, float]]]  # for each word, translations with their probabilities
+
+
+@dataclass(frozen=True)
+class Question:
+    """Some words to translate."""
+
+    words: Sequence[str]
+    source: str
+    target: str
+    k: int = 1  # the translations that are wanted of each
+    _work: dict[Callable[..., Any], Any] = field(default_factory=dict, repr=False, compare=False)
+
+    def once(self, work: Callable[["Question"], Work]) -> Work:
+        """`work(question)`, which is done only the first time, so that a kind's methods can share it."""
+        if work not in self._work:
+            self._work[work] = work(self)
+        return self._work[work]
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Possible translations of a question's words, word by word."""
+
+    queries: np.ndarray  # for each, the position of its word in the question
+    texts: Sequence[str]
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @cached_property
+    def distinct(self) -> tuple[list[str], np.ndarray]:
+        """Each text once, and where each candidate's stands among them."""
+        places: dict[str, int] = {}
+        numbers = [places.setdefault(text, len(places)) for text in self.texts]
+        return list(places), np.array(numbers, np.int64)
+
+
+class Sense(NamedTuple):
+    gloss: str | None
+    part: str | None  # of speech
+
+
+@dataclass
+class Knowledge:
+    """What a kind can draw on."""
+
+    dictionaries: Network
+    model: Model | None = None  # of the run, if there is one
+    guessers: list["Evidence"] = field(default_factory=list)  # whose guesses can serve another kind as one step
+
+    def words(self, lang: str) -> list[str]:
+        """Every word of a language that the dictionaries or the run's vectors have."""
+        listed = self.dictionaries.texts(self.dictionaries.words_of(lang))
+        with_vectors = self.model.vectors[lang].words if self.model and lang in self.model.maps else ()
+        return list(dict.fromkeys([*with_vectors, *listed]))
+
+
+class Evidence(ABC):
+    """A reason to think that two words translate each other.
+
+    It must not use a dictionary's entry that joins a word of the question to the target language. Such entries are
+    shown as attested, and they are the answers when the ranker is fitted or scored.
+    """
+
+    name: str = ""
+    """The name of its entry point; set by udict."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge = knowledge
+
+    @abstractmethod
+    def covers(self, source: str, target: str) -> bool:
+        """Whether it may have anything to say in this direction."""
+
+    @abstractmethod
+    def propose(self, question: Question) -> Sequence[Sequence[str]]:
+        """For each word, its best candidates: about a dozen, or `question.k` if that is more."""
+
+    @abstractmethod
+    def features(self, question: Question, candidates: Candidates) -> Mapping[str, np.ndarray]:
+        """By name, a number for each candidate, whichever kind proposed it: about 0 to 5, and 0 or NaN for nothing.
+
+        The feature `score` is required. It runs from 0, for no support, to 1, for certainty.
+        """
+
+    @abstractmethod
+    def explain(self, question: Question, query: int, candidate: str) -> dict[str, Any]:
+        """Why it supports a candidate for the word at position `query`: JSON, with a sentence under `because`."""
+
+    def lacks(self, source: str, target: str) -> str | None:
+        """What to ingest or run so that it covers a direction."""
+        return None
+
+    def sense(self, question: Question, query: int, candidate: str) -> Sense | None:
+        """The sense of the word that a candidate translates, if that is known."""
+        return None
+
+    def guessed_languages(self, lang: str) -> Sequence[str]:
+        """The languages between which and `lang` it can `guess`."""
+        return ()
+
+    def guess(self, words: Sequence[str], source: str, target: str) -> Guesses:
+        """A few translations of each word, which another kind may take as one step of its own."""
+        return [[] for _ in words]

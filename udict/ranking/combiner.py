@@ -1,0 +1,81 @@
+"""The combined ranker: a small network scores each candidate, and a softmax with "none of these" gives probabilities.
+
+It sees each feature twice: as it is, and less the best value among the same word's candidates.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from udict.ranking.pool import Pool
+
+DEFAULT_WEIGHTS = Path(__file__).with_name("default_weights.json")
+_NEWCOMER = 7  # what the score of a kind is worth that the weights know nothing of
+
+
+@dataclass(frozen=True)
+class Combiner:
+    names: Sequence[str]  # of the features
+    first: np.ndarray  # (2 · features, 1 + units): column 0 goes straight to the result
+    bias: np.ndarray  # (1 + units,)
+    second: np.ndarray  # (units,)
+
+    def probabilities(self, pool: Pool) -> np.ndarray:
+        combiner = self.knowing(list(pool.features))
+        return softmax_by_query(combiner.logits(combiner.inputs(pool))[0], pool.candidates.queries)
+
+    def inputs(self, pool: Pool) -> np.ndarray:
+        """(candidates, 2 · features). A feature that the pool lacks is 0."""
+        queries = pool.candidates.queries
+        table = np.zeros((len(queries), len(self.names), 2), np.float32)
+        starts, places = runs_of(queries)
+        for number, name in enumerate(self.names):
+            if name in pool.features and len(queries):
+                column = pool.features[name]
+                table[:, number, 0] = column
+                table[:, number, 1] = column - np.maximum.reduceat(column, starts)[places]
+        return table.reshape(len(queries), 2 * len(self.names))
+
+    def logits(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Against 0 for "none of these"; and the units' values, from which the gradient follows."""
+        sums = inputs @ self.first + self.bias
+        units = np.tanh(sums[:, 1:])
+        return sums[:, 0] + units @ self.second, units
+
+    def knowing(self, names: Sequence[str]) -> "Combiner":
+        """With weights for further features. Until they are fitted, only a new kind's `score` counts."""
+        if not (new := [name for name in names if name not in self.names]):
+            return self
+        added = np.zeros((len(new), 2, self.first.shape[1]), np.float32)
+        added[[name.endswith(": score") for name in new], 0, 0] = _NEWCOMER
+        return replace(self, names=[*self.names, *new], first=np.vstack([self.first, *added]))
+
+    def as_json(self) -> dict[str, Any]:
+        arrays = {name: getattr(self, name).astype(float).round(4).tolist() for name in ("first", "bias", "second")}
+        return {"names": list(self.names), **arrays}
+
+    @classmethod
+    def from_json(cls, content: Mapping[str, Any]) -> "Combiner":
+        return cls(content["names"], *(np.array(content[name], np.float32) for name in ("first", "bias", "second")))
+
+
+@cache
+def default_combiner() -> Combiner:
+    """`python -m benchmarks.default_weights` fits it."""
+    return Combiner.from_json(json.loads(DEFAULT_WEIGHTS.read_bytes()))
+
+
+def softmax_by_query(logits: np.ndarray, queries: np.ndarray) -> np.ndarray:
+    weights = np.exp(np.clip(logits, -60, 60), dtype=float)
+    return weights / (1 + np.bincount(queries, weights))[queries] if len(queries) else weights
+
+
+def runs_of(queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each query's candidates start, and for each candidate the number of its run."""
+    is_first = np.append(True, queries[1:] != queries[:-1])[: len(queries)]
+    return np.flatnonzero(is_first), np.cumsum(is_first) - 1

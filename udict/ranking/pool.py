@@ -1,0 +1,80 @@
+"""The union of every kind's candidates, with all their features."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from udict.base.errors import UdictError
+from udict.data.spelling import in_latin, likeness
+from udict.data.vectors import fold
+from udict.evidence.base import Candidates, Evidence, Question
+
+
+@dataclass(frozen=True)
+class Pool:
+    candidates: Candidates
+    features: Mapping[str, np.ndarray]  # each named `KIND: FEATURE`
+
+    @classmethod
+    def gather(cls, kinds: Sequence[Evidence], question: Question) -> "Pool":
+        candidates = _union(kinds, question)
+        features = {f"spelling: {name}": column for name, column in _spelling(question, candidates).items()}
+        for kind in kinds if len(candidates) else ():
+            features |= {f"{kind.name}: {name}": column for name, column in _checked(kind, question, candidates).items()}
+        return cls(candidates, features)
+
+    def score(self, kind: str) -> np.ndarray:
+        return self.features[f"{kind}: score"]
+
+
+def _union(kinds: Sequence[Evidence], question: Question) -> Candidates:
+    """Spellings that differ only by letter case are one candidate, written as the first kind writes it."""
+    proposals = [kind.propose(question) for kind in kinds]
+    for kind, proposed in zip(kinds, proposals, strict=True):
+        if len(proposed) != len(question.words):
+            raise UdictError(f"The evidence '{kind.name}' must propose one list for each word; report that to its author.")
+    forms = {text: fold(text) for proposed in proposals for own in proposed for text in own}
+    texts: list[str] = []
+    counts = []
+    for lists in zip(*proposals, strict=True):
+        distinct: dict[str, str] = {}
+        for own in lists:
+            for text in own:
+                distinct.setdefault(forms[text], text)
+        texts += distinct.values()
+        counts.append(len(distinct))
+    return Candidates(np.repeat(np.arange(len(counts)), np.array(counts, np.int64)), texts)
+
+
+def _checked(kind: Evidence, question: Question, candidates: Candidates) -> dict[str, np.ndarray]:
+    features = {name: np.asarray(column, np.float32) for name, column in kind.features(question, candidates).items()}
+    if "score" not in features or any(column.shape != (len(candidates),) for column in features.values()):
+        raise UdictError(
+            f"The evidence '{kind.name}' must give the feature `score`, and each feature for every candidate; "
+            "report that to its author."
+        )
+    return {name: np.where(np.isfinite(column), column, 0) for name, column in features.items()}
+
+
+def _spelling(question: Question, candidates: Candidates) -> dict[str, np.ndarray]:
+    texts, places = candidates.distinct
+    sides = (question.words, candidates.queries), (texts, places)
+
+    def of_both(measure: object, kind: type) -> list[np.ndarray]:
+        return [np.array(list(map(measure, words)), kind)[rows] for words, rows in sides]  # type: ignore[call-overload]
+
+    alike = likeness(*of_both(in_latin, object))
+    lengths = of_both(len, float)
+    spaces = of_both(lambda word: " " in word, bool)
+    capitals = of_both(lambda word: word[:1].isupper(), bool)
+    features = {
+        "alike": 2 * alike,
+        "very alike": 4 * np.maximum(alike - 0.5, 0),
+        "identical": alike == 1,
+        "longer": np.log((lengths[1] + 1) / (lengths[0] + 1)),
+        "length": np.log1p(lengths[0]) / 2,
+        "only one is a phrase": spaces[0] != spaces[1],
+        "only one has a capital": capitals[0] != capitals[1],
+    }
+    return {name: column.astype(np.float32) for name, column in features.items()}
