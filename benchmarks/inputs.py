@@ -11,7 +11,7 @@ import udict
 from udict.data.pairs import Pairs
 from udict.formats.readers.pairs import read_pairs
 from udict.formats.writers.vectors import write_vectors
-from udict.methods import get_method
+from udict.methods.base import get_method
 from udict.operations import spans
 from udict.operations.optimisers import Optimiser, Parameter
 from udict.training.plan import Plan
@@ -85,7 +85,7 @@ class Large:
             for lang, words in zip(self.files, zip(*pairs, strict=True), strict=True)
         ]
         queries = np.unique(rows[0][(rows[0] >= 0) & (rows[1] >= 0)])
-        return model.shared_vectors("fin"), model.shared_vectors("rus"), queries
+        return model.searcher.space.vocabulary("fin"), model.searcher.space.vocabulary("rus"), queries
 
 
 def small_home(data, folder):

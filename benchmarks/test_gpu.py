@@ -6,7 +6,7 @@ import pytest
 import udict
 from benchmarks import inputs, timing
 from udict.operations import spans, unit
-from udict.retrieval.csls import hubness_of
+from udict.operations.hubness import hubness_of
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ import numpy as np
 import udict
 from udict.data.pairs import Pairs
 from udict.evaluation.scores import score
-from udict.methods import get_method
+from udict.methods.base import get_method
 from udict.training.plan import Plan
 
 LANGUAGES = ("eng", "ita", "spa")

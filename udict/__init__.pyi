@@ -20,6 +20,7 @@ from .api.results.translate import translate as translate
 from .api.runs.stored import delete_run as delete_run
 from .api.runs.stored import list_runs as list_runs
 from .api.runs.stored import load_run as load_run
+from .api.runs.stored import record_of as record_of
 from .api.runs.stored import show_run as show_run
 from .api.runs.train import resume as resume
 from .api.runs.train import train as train
@@ -43,10 +44,11 @@ from .methods.base import Method as Method
 from .methods.base import Solution as Solution
 from .methods.base import list_methods as list_methods
 from .model.model import Model as Model
-from .operations.discovery import Backend as Backend
+from .model.model import load as load
+from .model.record import RunRecord as RunRecord
+from .operations.contract import Backend as Backend
 from .operations.discovery import get_backend as get_backend
 from .operations.discovery import list_backends as list_backends
-from .training.standalone import fit as fit
-from .training.standalone import load as load
+from .training.fitting import fit as fit
 
 __version__: str

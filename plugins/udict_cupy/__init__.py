@@ -11,7 +11,7 @@ from udict.base.errors import UdictError
 from udict.base.files import file_checksum
 from udict.data.vectors import Floats, Rows
 from udict.operations import Array
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
 from udict.operations.optimisers import Optimiser, Parameter
 
 _HOST_EIGH_SIZE = 400  # up to here the CPU is as fast

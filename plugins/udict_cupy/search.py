@@ -5,7 +5,7 @@ import numpy as np
 
 from udict.data.vectors import Floats, Rows
 from udict.operations import Array, generic, lengths, spans
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
 from udict_cupy.kernels import kernel
 
 _LARGEST_K = 512

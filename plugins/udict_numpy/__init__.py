@@ -4,7 +4,7 @@ import numpy as np
 
 from udict.base.threads import cores
 from udict.data.vectors import Floats, Rows
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
 from udict.operations.optimisers import Optimiser, Parameter
 from udict_numpy import search, steps, table
 

@@ -20,8 +20,8 @@ import udict
 from tests.conftest import StrictBackend
 from udict.base import plugins
 from udict.operations import generic
-from udict.operations.discovery import NAMESPACE
-from udict.testing import check_backend
+from udict.operations.contract import NAMESPACE
+from udict.testing.conformance import check_backend
 from udict_numpy import NumpyBackend
 
 ROOT = Path(__file__).parents[2]

@@ -91,8 +91,11 @@ def test_the_verdict_travels_with_the_model(failed, world, tmp_path, caplog):
 def test_the_first_format_keeps_its_sound_directions(world):
     model = made_up.fit("spectral", world.vectors)
     scores = {"eng-ita": 0.9, "ita-eng": 0.9, "eng-spa": 0.01, "spa-eng": 0.02}
-    record = {"unaligned": ["eng", "spa"], "validation": {name: {"p10": p10} for name, p10 in scores.items()}}
-    model = replace(model, provenance={"languages": model.languages} | record)
+    record = {
+        "unaligned": ["eng", "spa"],
+        "validation": {name: {"words": 100, "p1": 0, "p10": p10} for name, p10 in scores.items()},
+    }
+    model = replace(model, record=udict.RunRecord.from_json({"languages": model.languages} | record))
     assert [len(model.translate(world.word("eng", 0), "eng", lang)[0]) for lang in ("ita", "spa")] == [5, 0]
 
 
@@ -191,7 +194,7 @@ def test_a_sweep_trains_an_edited_method_anew(stocked, world, tmp_path, monkeypa
 def test_a_resumed_run_keeps_its_device(stocked, monkeypatch):
     class Interrupter(udict.Reporter):
         def say(self, message):
-            if message.startswith("Epoch 1:"):
+            if message.startswith("Epoch 1 of 2"):
                 raise KeyboardInterrupt
 
     with udict.Home(reporter=Interrupter()) as home, pytest.raises(KeyboardInterrupt):

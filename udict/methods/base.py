@@ -15,7 +15,7 @@ from udict.base.settings import configure, setting
 from udict.data.pairs import NO_PAIRS, Pairs
 from udict.data.seen import Seen
 from udict.data.vectors import Floats
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
 from udict.retrieval.ranker import Ranker
 from udict.retrieval.space import Space
 

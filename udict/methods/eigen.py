@@ -4,7 +4,7 @@ import numpy as np
 
 from udict.data.vectors import Floats
 from udict.operations import Array
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
 
 DENSE_SIZE = 2000  # up to here a full decomposition is faster
 _DEGREE = 6  # of the filter; much more, and its range would exceed float32's digits

@@ -1,7 +1,6 @@
 """Words that are kept from the maps for a while: to choose among maps, to fit the ranker, and to judge the result."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,17 +8,14 @@ from udict.base.languages import LanguagePair
 from udict.data.pairs import NO_PAIRS, Pairs
 from udict.data.seen import Directions, Seen, Words, unrevealed, without, words_to_hide
 from udict.data.vectors import Rows
-from udict.evaluation.scores import gold_ranks
-from udict.methods.base import Job, Maps, between
-from udict.operations import unit
+from udict.methods.base import Job, between
+from udict.methods.validation import QUICK_VOCABULARY
 
 SHARE = 0.12  # of each language's words
 MOST_WORDS = 1000
 FEWEST_PAIRS = 60  # below this, every pair is needed to start from
 FOLDS = 8
-VOCABULARY = 30_000  # searched by validation
 _WORDS_PER_FOLD = 300
-_HUBNESS_SAMPLE = 3000
 
 
 def hold_out(job: Job) -> tuple[Directions, Directions]:
@@ -52,7 +48,7 @@ def fold(job: Job, number: int, links: Sequence[LanguagePair]) -> tuple[Directio
     held = {}
     for lang in job.spaces:
         words = np.unique(np.concatenate([NO_PAIRS.first, *(gold[a, b].first for a, b in links if a == lang)]))
-        lots = rng.permutation(min(len(job.spaces[lang]), VOCABULARY)) % FOLDS
+        lots = rng.permutation(min(len(job.spaces[lang]), QUICK_VOCABULARY)) % FOLDS
         held[lang] = np.intersect1d(words, np.flatnonzero(lots == number))
     held = _sparing(job, held, FOLDS)
     answers = {(a, b): _thinned(gold[a, b][np.isin(gold[a, b].first, held[a])]) for a, b in links}
@@ -68,7 +64,7 @@ def given_answers(job: Job) -> Directions:
 
 
 def sample_of_training(job: Job) -> Directions:
-    return _both_ways({link: _thinned(pairs[pairs.first < VOCABULARY]) for link, pairs in job.pairs.items()})
+    return _both_ways({link: _thinned(pairs[pairs.first < QUICK_VOCABULARY]) for link, pairs in job.pairs.items()})
 
 
 def is_judged_by_two_hops(job: Job, link: LanguagePair) -> bool:
@@ -88,7 +84,7 @@ def _gold(job: Job) -> Directions:
 def _words_of(pairs: Directions, lang: str) -> Rows:
     columns = [rows.first if lang == link[0] else rows.second for link, rows in pairs.items() if lang in link]
     words = np.unique(np.concatenate([NO_PAIRS.first, *columns]))
-    return words[words < VOCABULARY]
+    return words[words < QUICK_VOCABULARY]
 
 
 def _sparing(job: Job, held: Words, fewest_pairs: int) -> dict[str, Rows]:
@@ -116,52 +112,3 @@ def _thinned(pairs: Pairs) -> Pairs:
 
 def _both_ways(answers: Directions) -> Directions:
     return answers | {(b, a): pairs.reversed() for (a, b), pairs in answers.items()}
-
-
-def _searchable(answers: Directions) -> Directions:
-    inside = {link: pairs[pairs.second < VOCABULARY] for link, pairs in answers.items()}
-    return {link: pairs for link, pairs in inside.items() if len(pairs)}
-
-
-@dataclass(frozen=True)
-class Result:
-    """The rank of each held-out word's answer, by direction; infinite past 10."""
-
-    ranks: Mapping[LanguagePair, np.ndarray]
-
-    @property
-    def merits(self) -> np.ndarray:
-        """Reciprocal ranks, which tell two models apart on fewer words than P@1 does."""
-        return 1 / np.concatenate([np.empty(0), *self.ranks.values()])
-
-    def gain_over(self, other: "Result") -> float:
-        """The mean gain on the same words, in standard errors."""
-        gains = self.merits - other.merits
-        return float(gains.sum() / np.sqrt(gains @ gains)) if gains.any() else 0
-
-
-def check(job: Job, maps: Maps, answers: Directions) -> Result:
-    """Rank the answers by CSLS among the commonest words, with hubness from a sample.
-
-    A word whose answers are all rarer than those is passed over.
-    """
-    answers = _searchable(answers)
-    backend = job.backend
-    ranks = {}
-    for target in dict.fromkeys(target for _, target in answers):
-        targets = job.spaces[target].project(maps[target], VOCABULARY)
-        for source in (source for source, other in answers if other == target):
-            space, gold, matrix = (
-                job.spaces[source],
-                answers[source, target],
-                backend.to_device(maps[source].astype("f")),
-            )
-            size, queries = min(len(space), VOCABULARY), np.unique(gold.first)
-            step = -(-size // _HUBNESS_SAMPLE)
-            sample, mapped = (
-                unit(backend.xp, space.take(rows) @ matrix) for rows in (np.arange(0, size, step), queries)
-            )
-            hubness = backend.top_k(targets, sample, min(max(10 // step, 3), sample.shape[0]))[0].mean(axis=1)
-            _, found = backend.top_k(mapped, targets, min(10, targets.shape[0]), backend.to_device(-hubness / 2))
-            ranks[source, target] = gold_ranks(queries, found, gold)
-    return Result({link: ranks[link] for link in answers})

@@ -7,7 +7,7 @@ import numpy as np
 from udict.data.pairs import Pairs
 from udict.data.vectors import Floats
 from udict.operations import spans
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
 from udict.retrieval.space import Space
 
 _RANK_TOLERANCE = 1e-6  # relative to the largest eigenvalue; float32 products are noise below it

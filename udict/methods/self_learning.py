@@ -14,7 +14,8 @@ from udict.data.spelling import SpellingEvidence, similarity
 from udict.data.vectors import Floats, Rows
 from udict.methods import spectral
 from udict.methods.base import Job, Maps, Method, between
-from udict.operations import Array, spans, unit
+from udict.operations import Array, spans
+from udict.operations.hubness import hubness_of
 from udict.retrieval.features import frequency_gap
 
 ALL_LINKS_UP_TO = 6  # languages; past it, two more language pairs are worked on for each
@@ -66,7 +67,8 @@ class SelfLearning:
         result = {}
         for link in dict.fromkeys([*seeds, *matches]):
             given = seeds.get(link, NO_PAIRS)
-            if len(pairs := Pairs.union([given, matches.get(link, NO_PAIRS)])):
+            pairs = Pairs.union([given, matches.get(link, NO_PAIRS)])
+            if len(pairs):
                 is_seed = given.lists(pairs.first, pairs.second) & ~pairs.derived
                 result[link] = pairs, spectral.capped(pairs.weights() * np.where(is_seed, seed_weight, 1).astype("f"))
         return result
@@ -96,27 +98,26 @@ class SelfLearning:
 
         With `doubt`, the `given` pairs that the maps contradict are left out, anew in each round.
         """
-        for share, most_rounds in _STAGES if self.words else ():
+        if not self.words:
+            return
+        for share, most_rounds in _STAGES:
             words = max(round(share * self.words), min(self.words, _SMALLEST_STAGE))
             for _ in range(most_rounds):
-                before, state = state, self.round(state, given, words, doubt=doubt)
-                repeated = sum(
-                    old.lists(new.first, new.second).sum()
-                    for link, old in before.matches.items()
-                    for new in [state.matches[link]]
-                )
-                if repeated >= _SETTLED * sum(map(len, state.matches.values())):
+                before = state
+                state = self.round(before, given, words, doubt=doubt)
+                if _has_settled(before, state):
                     break
             yield state
 
     def round(self, state: State, given: Mapping[LanguagePair, Pairs], words: int, *, doubt: bool) -> State:
-        seeds, matches, spelling = {}, {}, dict[LanguagePair, SpellingEvidence]()
-        for link in self.links:
-            seeds[link] = given.get(link, NO_PAIRS)
-            seeds[link] = believed(self.job, state.maps, link, seeds[link]) if doubt else seeds[link]
+        seeds = {link: given.get(link, NO_PAIRS) for link in self.links}
+        if doubt:
+            seeds = {link: believed(self.job, state.maps, link, pairs) for link, pairs in seeds.items()}
         known = {link: Pairs.union([seeds[link], state.matches.get(link, NO_PAIRS)]) for link in self.links}
         # Paths through ambiguous words multiply and say little, so a large dictionary lends only its clear pairs.
         clear = {link: pairs[pairs.weights() > 0.1] if len(pairs) > 50_000 else pairs for link, pairs in known.items()}
+        matches = {}
+        spelling = {}
         for link in self.links:
             implied = [
                 between(clear, link[0], third).then(between(clear, third, link[1]))
@@ -124,14 +125,17 @@ class SelfLearning:
                 if third not in link
             ]
             matches[link], evidence = self.match(state.maps, link, words, known[link], Pairs.union(implied))
-            spelling |= {link: evidence} if evidence else {}
+            if evidence:
+                spelling[link] = evidence
         return State(self.solve(self.weighted(seeds, matches)), seeds, matches, spelling, state.rounds + 1)
 
     def match(
         self, maps: Maps, link: LanguagePair, words: int, known: Pairs, implied: Pairs
     ) -> tuple[Pairs, SpellingEvidence | None]:
         """The best half, at most, of the common words that are each other's first choice."""
-        backend, (first, second) = self.job.backend, (self.job.spaces[lang] for lang in link)
+        backend = self.job.backend
+        first = self.job.spaces[link[0]]
+        second = self.job.spaces[link[1]]
         x, y = first.project(maps[link[0]], words), second.project(maps[link[1]], words)
         x_hubness, y_hubness = self.rough_hubness(x, y), self.rough_hubness(y, x)
         scores, right = backend.top_k(x, y, min(_CANDIDATES, y.shape[0]), backend.to_device(-y_hubness / 2))
@@ -151,7 +155,15 @@ class SelfLearning:
     def rough_hubness(self, words: Array, others: Array) -> Floats:
         """About the mean cosine to the 10 nearest `others`, from a quarter of them."""
         sample = others[:: 4 if others.shape[0] > _SMALLEST_STAGE else 1, :]
-        return self.job.backend.top_k(words, sample, min(4, sample.shape[0]))[0].mean(axis=1)
+        return hubness_of(self.job.backend, words, sample, neighbours=4)
+
+
+def _has_settled(before: State, after: State) -> bool:
+    repeated = 0
+    for link, old in before.matches.items():
+        new = after.matches[link]
+        repeated += old.lists(new.first, new.second).sum()
+    return repeated >= _SETTLED * sum(map(len, after.matches.values()))
 
 
 def mutual_best(scores: Floats, candidates: Rows, most: int) -> Pairs:
@@ -168,14 +180,16 @@ def believed(job: Job, maps: Maps, link: LanguagePair, pairs: Pairs) -> Pairs:
     """The pairs that are closer under the maps than the same words are when paired at random."""
     if len(pairs) < 50:  # too few to tell what chance looks like
         return pairs
-    backend, xp, sides = job.backend, job.backend.xp, []
-    for lang, rows in zip(link, (pairs.first, pairs.second), strict=True):
-        distinct, places = np.unique(rows, return_inverse=True)
-        sides.append((unit(xp, job.spaces[lang].take(distinct) @ backend.to_device(maps[lang].astype("f"))), places))
-    (x, left), (y, right) = sides
+    backend = job.backend
+    xp = backend.xp
+    first_words, left = np.unique(pairs.first, return_inverse=True)
+    second_words, right = np.unique(pairs.second, return_inverse=True)
+    x = job.spaces[link[0]].project_rows(maps[link[0]], first_words)
+    y = job.spaces[link[1]].project_rows(maps[link[1]], second_words)
     rng = job.random()
-    sample = [xp.take(side, backend.to_device(rng.choice(rows, 200)), axis=0) for side, rows in sides]
-    chance = np.quantile(backend.to_host(sample[0] @ sample[1].T), min(_CHANCE, 1 - 3 / len(pairs)))
+    some_x = xp.take(x, backend.to_device(rng.choice(left, 200)), axis=0)
+    some_y = xp.take(y, backend.to_device(rng.choice(right, 200)), axis=0)
+    chance = np.quantile(backend.to_host(some_x @ some_y.T), min(_CHANCE, 1 - 3 / len(pairs)))
     cosines = [
         backend.row_products(xp.take(x, backend.to_device(left[span]), axis=0), y, right[span, None])[:, 0]
         for span in spans(len(pairs), 20_000)

@@ -22,7 +22,7 @@ from udict.methods.base import Job, Maps, Method, Solution
 from udict.methods.eigen import top_eigenpairs
 from udict.methods.linear import Moments, matrix_power, orthogonal, with_ridge
 from udict.operations import TINY
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
 
 MOST_WEIGHT = 20_000  # of one language pair, so that a large dictionary does not drown the small ones
 WeightedPairs = Mapping[LanguagePair, tuple[Pairs, Floats]]

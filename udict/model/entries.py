@@ -10,7 +10,8 @@ import numpy as np
 
 from udict.base.languages import LanguagePair
 from udict.data.vectors import MISSING, fold
-from udict.model.model import Candidate, Model
+from udict.model.model import Model
+from udict.model.searcher import Candidate
 from udict.operations import spans
 
 CONCEPT_WORDS = 20_000

@@ -1,7 +1,7 @@
 """The verdict on a model: which of its languages share a space. Only between those does it predict."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from udict.base.languages import LanguagePair
@@ -26,16 +26,6 @@ class Verdict:
             return None
         return self.reasons.get(source) or self.reasons.get(target)
 
-    def as_record(self) -> dict[str, Any]:
-        """The keys that a run's provenance gains."""
-        return {"unaligned": self.unaligned, "alignment": asdict(self)}
-
-    @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> "Verdict":
-        if "alignment" in record:
-            return cls(**record["alignment"])
-        return _from_first_format(record)
-
 
 def grouped(languages: Sequence[str], links: Iterable[Sequence[str]], trust: Callable[[str], Any]) -> list[list[str]]:
     """The languages that chains of `links` join. The largest group is first; of equals, the one with most `trust`."""
@@ -48,18 +38,16 @@ def grouped(languages: Sequence[str], links: Iterable[Sequence[str]], trust: Cal
     return sorted(distinct, key=lambda group: (len(group), max(map(trust, group))), reverse=True)
 
 
-def _from_first_format(record: Mapping[str, Any]) -> Verdict:
-    """Model format 1 lists the partners of a failed language too, so its scores decide who is to blame."""
-    if not (named := record.get("unaligned")):
+def from_first_format(languages: Sequence[str], named: Sequence[str], p10: Mapping[str, float]) -> Verdict:
+    """Model format 1 has `named` the partners of a failed language too, so its scores decide who is to blame."""
+    if not named:
         return Verdict()
-    languages = record["languages"]
     sound = [lang for lang in languages if lang not in named]
-    scores = record.get("validation", {})
     passed: list[LanguagePair] = [
         (a, b)
         for a in languages
         for b in languages
-        if all(scores.get(key, {}).get("p10", 0) >= 2 * LEAST_SHARE for key in (f"{a}-{b}", f"{b}-{a}"))
+        if all(p10.get(key, 0) >= 2 * LEAST_SHARE for key in (f"{a}-{b}", f"{b}-{a}"))
     ]
     groups = grouped(languages, [sound, *passed], lambda lang: (lang in sound, lang == "eng"))
     advice = "its check failed when the run was trained; check its vectors and its dictionary, and train again"

@@ -9,6 +9,7 @@ import numpy as np
 from udict.base.errors import UdictError
 from udict.data.vectors import Floats, Rows
 from udict.operations import Array, generic, losses, optimisers
+from udict.operations.hubness import hubness_of
 from udict.operations.optimisers import Optimiser, Parameter
 
 CONTRACT = 1
@@ -84,14 +85,14 @@ class Backend(ABC):
     def top_k(self, queries: Array, keys: Array, k: int, bias: Array | None = None) -> tuple[Floats, Rows]:
         """For each query the k highest of query · key + bias[key], and their keys' rows, on the host.
 
-        queries: (n, d). keys: (m, d), with 1 <= k <= m. bias: (m,). Both results are (n, k), best first, and
-        of equal scores the lower row comes first.
+        queries: (n, d). keys: (m, d), with 1 <= k <= m. bias: (m,), or None for no bias. Both results are (n, k),
+        best first, and of equal scores the lower row comes first.
         """
         return generic.top_k(self, queries, keys, k, bias)
 
     def csls_table(self, source: Array, target: Array, k: int, neighbours: int) -> tuple[Floats, Rows]:
         """`top_k` of every source row, less half of each target's mean product with its best `neighbours`."""
-        hubness = self.top_k(target, source, neighbours)[0].mean(axis=1)
+        hubness = hubness_of(self, target, source, neighbours)
         return self.top_k(source, target, k, self.to_device(-hubness / 2))
 
     def row_products(self, queries: Array, keys: Array, rows: Rows) -> Floats:

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from udict.base import plugins
 from udict.base.errors import UdictError
 from udict.base.progress import QUIET, Reporter
-from udict.operations.contract import CONTRACT, NAMESPACE, Backend
-
-__all__ = ["CONTRACT", "NAMESPACE", "Backend", "BackendStatus", "get_backend", "list_backends", "requested_backend"]
+from udict.operations.contract import CONTRACT, Backend
 
 
 @dataclass(frozen=True)
@@ -38,8 +36,10 @@ def get_backend(choice: str | Backend = "auto", *, reporter: Reporter = QUIET) -
     if isinstance(choice, Backend):
         return choice
     choice = requested_backend(choice)
-    if choice != "auto":
-        return _open(choice)
+    return _best_available(reporter) if choice == "auto" else _open(choice)
+
+
+def _best_available(reporter: Reporter) -> Backend:
     reasons = []
     chosen = None
     for name in sorted(set(plugins.names("backend")) - {"numpy"}, key=lambda name: (name != "cupy", name)):
@@ -68,7 +68,7 @@ def _proven_gpu(name: str) -> Backend | None:
         if kind.may_accelerate.__code__ is Backend.may_accelerate.__code__:
             return None
         raise UdictError(f"The backend '{name}' finds no GPU.")
-    from udict.operations.trial import prove
+    from udict.operations.gpu_proof import prove
 
     prove(backend, _open("numpy"))
     return backend

@@ -1,19 +1,28 @@
 """Searching, for backends that bring nothing faster."""
 
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 import numpy as np
 
 from udict.data.vectors import Floats, Rows
 from udict.operations import Array, spans
 
-if TYPE_CHECKING:
-    from udict.operations.contract import Backend
-
 _GATHER_BYTES = 2**22  # on a CPU, gathered rows should still be in its cache when they are multiplied
 
 
-def top_k(backend: "Backend", queries: Array, keys: Array, k: int, bias: Array | None) -> tuple[Floats, Rows]:
+class Device(Protocol):
+    """The part of a `Backend` that is used here."""
+
+    xp: Any
+    accelerated: bool
+    block_bytes: int
+
+    def to_device(self, array: np.ndarray) -> Array: ...
+
+    def to_host(self, array: Array) -> np.ndarray: ...
+
+
+def top_k(backend: Device, queries: Array, keys: Array, k: int, bias: Array | None) -> tuple[Floats, Rows]:
     xp, count = backend.xp, queries.shape[0]
     best, rows = np.empty((count, k), np.float32), np.empty((count, k), np.int64)
     for block in spans(count, backend.block_bytes // (8 * keys.shape[0])):
@@ -25,8 +34,10 @@ def top_k(backend: "Backend", queries: Array, keys: Array, k: int, bias: Array |
     return best, rows
 
 
-def row_products(backend: "Backend", queries: Array, keys: Array, rows: Rows) -> Floats:
-    xp, (count, columns), width = backend.xp, rows.shape, keys.shape[1]
+def row_products(backend: Device, queries: Array, keys: Array, rows: Rows) -> Floats:
+    xp = backend.xp
+    count, columns = rows.shape
+    width = keys.shape[1]
     products = np.empty(rows.shape, np.float32)
     budget = backend.block_bytes if backend.accelerated else _GATHER_BYTES
     for block in spans(count, budget // (4 * columns * width)):

@@ -10,9 +10,9 @@ import numpy as np
 
 from udict.data.vectors import Floats, Rows
 from udict.operations import Array, spans
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
+from udict.operations.hubness import NEIGHBOURS, nearest_cosines
 
-NEIGHBOURS = 10
 _FIRST_LEVEL_WORDS = 1024  # at least
 _ROUNDING = 1e-5  # more than two ways of summing a float32 product can differ
 _MOST_CANDIDATES = 2**22  # held at once, for all queries together
@@ -31,7 +31,7 @@ class Hubness:
         self._levels = [slice(0, count, 2**self.last_level)]
         self._levels += [slice(2**step, count, 2 ** (step + 1)) for step in reversed(range(self.last_level))]
         if first_level is None:
-            first_level = backend.top_k(target, source[self._levels[0], :], self._neighbours)[0]
+            first_level = nearest_cosines(backend, target, source[self._levels[0], :])
         self.first_level = first_level
         self._nearest = np.array(first_level)  # (m, 10): each target's highest cosines so far, falling
         self.level = np.zeros(target.shape[0], np.int8)
@@ -46,7 +46,7 @@ class Hubness:
             for span in spans(len(behind), backend.block_bytes // (4 * self._target.shape[1])):
                 batch = behind[span]
                 targets = backend.xp.take(self._target, backend.to_device(batch), axis=0)
-                found = backend.top_k(targets, self._source[self._levels[step], :], self._neighbours)[0]
+                found = nearest_cosines(backend, targets, self._source[self._levels[step], :])
                 merged = np.sort(np.hstack([self._nearest[batch], found]), axis=1)[:, : -self._neighbours - 1 : -1]
                 self._nearest[batch], self.level[batch] = merged, step
                 self.bound[batch] = self._nearest[batch].mean(axis=1)
@@ -56,11 +56,6 @@ class Hubness:
 
     def complete(self) -> None:
         self.refine(np.arange(len(self.level)), self.last_level)
-
-
-def hubness_of(backend: Backend, words: Array, others: Array) -> Floats:
-    """r for each of `words`: its mean cosine to the 10 nearest of `others`."""
-    return backend.top_k(words, others, min(NEIGHBOURS, others.shape[0]))[0].mean(axis=1)
 
 
 def csls_top_k(backend: Backend, queries: Array, target: Array, hubness: Hubness, k: int) -> tuple[Floats, Rows]:

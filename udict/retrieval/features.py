@@ -1,17 +1,14 @@
 """What the ranker knows of a word and each candidate. Saved weights refer to these, so they are part of the format."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from udict.data.spelling import similarity
 from udict.data.vectors import Floats, Rows
 from udict.operations import Array
-from udict.retrieval.csls import NEIGHBOURS
+from udict.operations.hubness import NEIGHBOURS, nearest_cosines
+from udict.retrieval.direction import Direction
 from udict.retrieval.ranker import CANDIDATES, Ranker, softmax
-
-if TYPE_CHECKING:
-    from udict.retrieval.direction import Direction
+from udict.retrieval.shared_space import has_vectors
 
 OF_CANDIDATES = (
     "cosine",
@@ -42,7 +39,7 @@ def frequency_gap(left: Rows, right: Rows) -> Floats:
     return np.log(right + 100, dtype=np.float32) - np.log(left + 100, dtype=np.float32)
 
 
-def describe(direction: "Direction", ranker: Ranker, rows: Rows, count: int) -> tuple[Floats, Rows]:
+def describe(direction: Direction, ranker: Ranker, rows: Rows, count: int) -> tuple[Floats, Rows]:
     """The features (queries, up to CANDIDATES and then "none", NAMES), and the best `count` candidates by CSLS."""
     backend, queries, targets = direction.backend, direction.queries(rows), direction.targets
     hubness, nearest = _crowding(direction, direction.target, targets)
@@ -55,61 +52,77 @@ def describe(direction: "Direction", ranker: Ranker, rows: Rows, count: int) -> 
         "rivalry": np.maximum(nearest[right] - cosines, 0),
         "rarer": np.maximum(gaps, 0),
         "commoner": np.maximum(-gaps, 0),
-    } | _spelling(direction, ranker, left, right)
+    }
     rarity = frequency_gap(_USUAL_RANK, ranks)
-    if (alike := columns.pop("alike", None)) is not None:
-        columns |= {"alike and near": alike * (cosines - cosines[:, :1]), "alike and rare": alike * rarity[:, None]}
-    wanted = ranker.helpers.get((direction.source, direction.target), [])
-    if helpers := [lang for lang in wanted if direction.model.has_vectors(lang)]:
-        guesses = sum(_guess(direction, helper, queries) for helper in helpers) / len(helpers)
-        columns["third languages"] = backend.row_products(guesses, targets, right) - cosines
-    elif wanted:
-        # The weights were fitted with this feature, which is mostly negative: 0 would raise every confidence.
-        columns["third languages"] = -_USUAL_DETOUR * (1 - cosines[:, :1]) * cosines
+    columns |= _spelling(direction, ranker, left, right, cosines, rarity)
+    columns |= _third_languages(direction, ranker, queries, right, cosines)
+    best = cosines[:, 0] - hubness[right[:, 0]] / 2
+    of_none = (1, cosines[:, :NEIGHBOURS].mean(axis=1), best, rarity)
 
     table = np.zeros((len(rows), right.shape[1] + 1, len(NAMES)), np.float32)
     for name, column in columns.items():
         table[:, :-1, NAMES.index(name)] = column
-    best = cosines[:, 0] - hubness[right[:, 0]] / 2
-    of_none = (1, cosines[:, :NEIGHBOURS].mean(axis=1), best, rarity)
     table[:, -1, len(OF_CANDIDATES) :] = np.stack(np.broadcast_arrays(*of_none), axis=1)
     return table, found
 
 
-def _crowding(direction: "Direction", lang: str, words: Array) -> Floats:
+def _third_languages(
+    direction: Direction, ranker: Ranker, queries: Array, right: Rows, cosines: Floats
+) -> dict[str, Floats]:
+    wanted = ranker.helpers.get((direction.source, direction.target))
+    if not wanted:
+        return {}
+    helpers = [lang for lang in wanted if has_vectors(direction.space.vectors, lang)]
+    if not helpers:
+        # The weights were fitted with this feature, which is mostly negative: 0 would raise every confidence.
+        return {"third languages": -_USUAL_DETOUR * (1 - cosines[:, :1]) * cosines}
+    guesses = sum(_guess(direction, helper, queries) for helper in helpers) / len(helpers)
+    return {"third languages": direction.backend.row_products(guesses, direction.targets, right) - cosines}
+
+
+def _crowding(direction: Direction, lang: str, words: Array) -> Floats:
     """For each word, its mean cosine to the nearest common source words, and that to the very nearest: (2, words)."""
 
     def compute() -> Floats:
-        common = direction.model.shared_vectors(direction.source, COMMON_WORDS)
-        cosines = direction.backend.top_k(words, common, min(NEIGHBOURS, common.shape[0]))[0]
+        common = direction.space.vocabulary(direction.source, COMMON_WORDS)
+        cosines = nearest_cosines(direction.backend, words, common)
         return np.stack([cosines.mean(axis=1), cosines[:, 0]])
 
     return direction.remembered(f"crowding {lang} {COMMON_WORDS}", compute)
 
 
-def _guess(direction: "Direction", lang: str, queries: Array) -> Array:
+def _guess(direction: Direction, lang: str, queries: Array) -> Array:
     """Each query's likeliest translations into a third language, as one weighted mean."""
-    backend, xp, words = direction.backend, direction.backend.xp, direction.model.shared_vectors(lang, COMMON_WORDS)
+    backend, xp, words = direction.backend, direction.backend.xp, direction.space.vocabulary(lang, COMMON_WORDS)
     bias = backend.to_device(-_crowding(direction, lang, words)[0] / 2)
     scores, rows = backend.top_k(queries, words, min(_GUESSES, words.shape[0]), bias)
     chosen = xp.reshape(xp.take(words, backend.to_device(rows.ravel()), axis=0), (*rows.shape, -1))
     return (backend.to_device(softmax(scores / _GUESS_TEMPERATURE))[:, None, :] @ chosen)[:, 0, :]
 
 
-def _spelling(direction: "Direction", ranker: Ranker, left: Rows, right: Rows) -> dict[str, Floats]:
-    turn = 1 if (direction.source, direction.target) in ranker.spelling else -1
-    a, b = (direction.source, direction.target)[::turn]
-    if (evidence := ranker.spelling.get((a, b))) is None:
+def _spelling(
+    direction: Direction, ranker: Ranker, left: Rows, right: Rows, cosines: Floats, rarity: Floats
+) -> dict[str, Floats]:
+    ours = direction.asked.spellings
+    theirs = direction.space.vectors[direction.target].spellings
+    # The evidence of a language pair is kept once, for one order of the two.
+    if (direction.source, direction.target) in ranker.spelling:
+        evidence = ranker.spelling[direction.source, direction.target]
+        words = (ours, theirs, left, right)
+    elif (direction.target, direction.source) in ranker.spelling:
+        evidence = ranker.spelling[direction.target, direction.source]
+        words = (theirs, ours, right, left)
+    else:
         return {}
-    first, second = (direction.asked.spellings, direction.model.vectors[direction.target].spellings)[::turn]
-    sides = (left, right)[::turn]
-    alike = similarity(first, second, *sides)
-    endings, beginnings = evidence.of_affixes(first, second, *sides)
-    likeness = evidence.of_likeness(alike)
+    shared_letters = similarity(*words)
+    endings, beginnings = evidence.of_affixes(*words)
+    likeness = evidence.of_likeness(shared_letters)
+    alike = np.maximum(2 * shared_letters - 1, 0) * (likeness > 0)
     return {
         "likeness": likeness,
-        "alike": np.maximum(2 * alike - 1, 0) * (likeness > 0),
-        "identical": (alike == 1) * (likeness > 1).astype("f"),
+        "identical": (shared_letters == 1) * (likeness > 1).astype("f"),
+        "alike and near": alike * (cosines - cosines[:, :1]),
+        "alike and rare": alike * rarity[:, None],
         "endings": endings,
         "beginnings": beginnings,
     }

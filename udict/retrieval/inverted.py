@@ -1,15 +1,11 @@
 """Rules that fight hubs by asking which source words a target prefers."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from udict.base.threads import in_threads
 from udict.data.vectors import Floats, Rows
 from udict.operations import spans
-
-if TYPE_CHECKING:
-    from udict.retrieval.direction import Direction
+from udict.retrieval.direction import Direction
 
 RIVALS = 20_000  # the commonest source words, which a query competes with
 _FITTING_PAIRS = 1500
@@ -17,12 +13,12 @@ _ROUNDING = 1e-6  # a query that is also a rival must not lose to itself
 _TARGETS_AT_ONCE = 512
 
 
-def inverted_rank(direction: "Direction", rows: Rows, k: int) -> tuple[Floats, Rows]:
+def inverted_rank(direction: Direction, rows: Rows, k: int) -> tuple[Floats, Rows]:
     """Dinu et al. (2015): minus the number of rivals that are nearer the target than the query, plus cos / 2."""
     backend, queries, rivals, targets = (
         direction.backend,
         direction.queries(rows),
-        direction.model.shared_vectors(direction.source, RIVALS),
+        direction.space.vocabulary(direction.source, RIVALS),
         direction.targets,
     )
 
@@ -46,32 +42,33 @@ def inverted_rank(direction: "Direction", rows: Rows, k: int) -> tuple[Floats, R
     return best, found
 
 
-def inverted_softmax(direction: "Direction", rows: Rows, k: int) -> tuple[Floats, Rows]:
+def inverted_softmax(direction: Direction, rows: Rows, k: int) -> tuple[Floats, Rows]:
     """Smith et al. (2017): β cos(x, y) - log Σ exp(β cos(x', y)), summed over the rivals x'."""
     backend, xp, targets = direction.backend, direction.backend.xp, direction.targets
 
     def terms() -> Floats:
-        beta, rivals, sums = fit_beta(direction), direction.model.shared_vectors(direction.source, RIVALS), []
+        beta, rivals, sums = fit_beta(direction), direction.space.vocabulary(direction.source, RIVALS), []
         for span in spans(targets.shape[0], backend.block_bytes // (16 * rivals.shape[0])):
             logits = (beta * targets[span, :]) @ rivals.T
             peak = xp.max(logits, axis=1)
             sums.append(backend.to_host(peak + xp.log(xp.sum(xp.exp(logits - peak[:, None]), axis=1))))
         return np.concatenate([[beta], *sums]).astype(np.float32)
 
-    cached = direction.remembered("softmax", terms)
+    cached = direction.remembered("softmax", terms)  # β, then each target's logarithm
     return backend.top_k(float(cached[0]) * direction.queries(rows), targets, k, backend.to_device(-cached[1:]))
 
 
-def fit_beta(direction: "Direction") -> float:
+def fit_beta(direction: Direction) -> float:
     """The inverse temperature under which the training pairs are likeliest, each among the others."""
-    model, backend = direction.model, direction.backend
-    pairs = model.seen.between(direction.source, direction.target)
+    backend = direction.backend
+    pairs = direction.seen.between(direction.source, direction.target)
     if not len(pairs):  # no dictionary joined these two, so the nearest neighbours of common words stand in
-        rows = np.arange(min(_FITTING_PAIRS, len(model.vectors[direction.source])))
-        pairs = np.stack([rows, direction.search(rows, 1, "nn")[1][:, 0]], axis=1)
+        rows = np.arange(min(_FITTING_PAIRS, len(direction.space.vectors[direction.source])))
+        pairs = np.stack([rows, backend.top_k(direction.queries(rows), direction.targets, 1)[1][:, 0]], axis=1)
     pairs = pairs[:: -(-len(pairs) // _FITTING_PAIRS)]
-    (sources, left), (targets, right) = (np.unique(column, return_inverse=True) for column in pairs.T)
-    cosines = backend.to_host(direction.queries(sources) @ model.shared_rows(direction.target, targets).T)
+    sources, left = np.unique(pairs[:, 0], return_inverse=True)
+    targets, right = np.unique(pairs[:, 1], return_inverse=True)
+    cosines = backend.to_host(direction.queries(sources) @ direction.space.rows(direction.target, targets).T)
 
     def likelihood(beta: float) -> float:
         weights = np.exp(np.float32(beta) * (cosines - cosines.max(axis=0)))

@@ -8,15 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from udict.base.languages import LanguagePair
-from udict.data.vectors import Floats, Rows
-from udict.operations import spans
+from udict.data.vectors import Floats
 
 if TYPE_CHECKING:
     from udict.data.spelling import SpellingEvidence
-    from udict.retrieval.direction import Direction
 
 CANDIDATES = 128
-_QUERIES_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
@@ -65,9 +62,8 @@ class Ranker:
         return replace(self, own_weights={**borrowed, **self.own_weights})
 
     def arrays(self) -> dict[str, np.ndarray]:
-        arrays: dict[str, np.ndarray] = {"ranker": self.weights} | {
-            f"ranker weights {a} {b}": own for (a, b), own in self.own_weights.items()
-        }
+        arrays: dict[str, np.ndarray] = {"ranker": self.weights}
+        arrays |= {f"ranker weights {a} {b}": own for (a, b), own in self.own_weights.items()}
         arrays |= {f"ranker tempered {a} {b}": weights for (a, b), weights in self.tempered.items()}
         for (a, b), evidence in self.spelling.items():
             arrays |= {f"ranker likeness {a} {b}": evidence.likeness, f"ranker affixes {a} {b}": evidence.counts}
@@ -77,7 +73,7 @@ class Ranker:
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Ranker | None":
         if "ranker" not in arrays:
             return None
-        from udict.data.spelling import SpellingEvidence
+        from udict.data.spelling import SpellingEvidence  # slow to import, and needed only with a ranker
 
         def group(name: str) -> dict[LanguagePair, np.ndarray]:
             keys = [key.split() for key in arrays if key.startswith(f"ranker {name} ")]
@@ -92,20 +88,3 @@ class Ranker:
 def softmax(logits: Floats) -> Floats:
     weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return weights / weights.sum(axis=-1, keepdims=True)
-
-
-def ranked(direction: "Direction", rows: Rows, k: int) -> tuple[Floats, Rows]:
-    """Past the ranker's candidates, further words follow in the order of CSLS, with probability 0."""
-    from udict.retrieval import features
-
-    ranker, scores, found = direction.model.ranker, [], []
-    assert ranker
-    weights = ranker.own_weights.get((direction.source, direction.target), ranker.weights)
-    for span in spans(len(rows), _QUERIES_AT_ONCE):
-        table, candidates = features.describe(direction, ranker, rows[span], max(k, CANDIDATES))
-        chances = np.zeros(candidates.shape, np.float32)
-        chances[:, : table.shape[1] - 1] = softmax(table @ weights)[:, :-1]
-        order = np.argsort(-chances, axis=1, kind="stable")[:, :k]
-        scores.append(np.take_along_axis(chances, order, 1))
-        found.append(np.take_along_axis(candidates, order, 1))
-    return np.vstack(scores), np.vstack(found)

@@ -6,7 +6,7 @@ import numpy as np
 
 from udict.data.vectors import Floats, Rows, Vectors
 from udict.operations import TINY, Array, spans, unit
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
 
 _CPU_BLOCK_BYTES = 2**22
 
@@ -20,8 +20,10 @@ class Normaliser:
 
     @classmethod
     def fit(cls, recipe: str, vectors: Vectors) -> "Normaliser":
+        if "centre" not in recipe:
+            return cls(recipe, np.zeros(vectors.width, np.float32))
         total = np.zeros(vectors.width)
-        for span in spans(len(vectors) if "centre" in recipe else 0, _CPU_BLOCK_BYTES // (4 * vectors.width)):
+        for span in spans(len(vectors), _CPU_BLOCK_BYTES // (4 * vectors.width)):
             block = vectors.matrix[span]
             scale = np.sqrt(np.vecdot(block, block)) + TINY if recipe.startswith("unit") else np.ones(len(block), "f")
             total += (1 / scale) @ block
@@ -63,13 +65,23 @@ class Space:
             self.vectors.release()
         return self._head[:count, :]
 
+    def project_rows(self, matrix: Floats, rows: Rows | slice) -> Array:
+        """Some words in the shared space that `matrix` leads to."""
+        return project(self.backend, self.take(rows), matrix)
+
     def project(self, matrix: Floats, count: int | None = None) -> Array:
-        """The first `count` words, or all, mapped by `matrix` and scaled to length 1."""
-        backend, count = self.backend, min(count or len(self), len(self))
-        on_device = backend.to_device(matrix.astype(np.float32, copy=False))
+        """The same for the first `count` words, or all, without holding all their normalised rows at once."""
+        backend = self.backend
+        count = min(count or len(self), len(self))
         if self._head is not None and count <= self._head.shape[0]:
-            return unit(backend.xp, self._head[:count, :] @ on_device)
+            return project(backend, self._head[:count, :], matrix)
+        matrix = matrix.astype(np.float32, copy=False)  # once, not for each block
         budget = backend.block_bytes if backend.accelerated else _CPU_BLOCK_BYTES
-        parts = [unit(backend.xp, self.take(span) @ on_device) for span in spans(count, budget // (4 * self.width))]
+        parts = [self.project_rows(matrix, span) for span in spans(count, budget // (4 * self.width))]
         self.vectors.release()
         return backend.xp.concat(parts)
+
+
+def project(backend: Backend, normalised: Array, matrix: Floats) -> Array:
+    """Rows (n, d) on the device, times a host map (d, shared width), at length 1. Every projection ends here."""
+    return unit(backend.xp, normalised @ backend.to_device(matrix.astype(np.float32, copy=False)))

@@ -1,5 +1,5 @@
 """The conformance suite for backends. `udict backends check NAME` runs it, and so does a subclass of `BackendTests`."""
 
-from udict.testing.conformance import BackendTests, CheckResult, check_backend
+from udict.testing.conformance import BackendTests
 
-__all__ = ["BackendTests", "CheckResult", "check_backend"]
+__all__ = ["BackendTests"]

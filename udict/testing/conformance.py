@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from udict.operations.checks import Check, cause_of
-from udict.operations.discovery import Backend, get_backend
-from udict.testing.checks import all_checks
+from udict.operations.contract import Backend
+from udict.operations.discovery import get_backend
+from udict.operations.operation_checks import Check, cause_of
+from udict.testing.algorithm_checks import all_checks
 
 
 @dataclass(frozen=True)

@@ -18,14 +18,16 @@ from udict.base.progress import QUIET, Reporter
 from udict.data.pairs import Pairs, check_connected
 from udict.data.seen import Directions, Seen, unrevealed
 from udict.data.vectors import Vectors
-from udict.methods import Job, Maps, Method, Solution, held_out, validation
-from udict.methods.base import Checkpoint, Metric
+from udict.methods import held_out, validation
+from udict.methods.base import Checkpoint, Job, Maps, Method, Metric, Solution
+from udict.model.data import ModelData
 from udict.model.model import Model
+from udict.model.record import FixedSpace, HeldOutScore, Origins, RunRecord
 from udict.model.verdict import Verdict
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
 from udict.retrieval.ranker import Ranker
 from udict.retrieval.space import Normaliser, Space
-from udict.training import checking
+from udict.training import judging
 from udict.training.code import code_checksum
 
 
@@ -40,7 +42,7 @@ class Plan:
     seed: int = 0
     validation: dict[LanguagePair, Pairs] = field(default_factory=dict)
     initial: Maps | None = None
-    origins: dict[str, Any] = field(default_factory=dict)  # where the inputs came from, for the record
+    origins: Origins = field(default_factory=Origins)
     base: Model | None = None  # a model to extend, whose languages stay as they are
     fixed: str | None = None  # a language whose original space is to be the shared one
     seen: Seen = field(default_factory=Seen)  # by that model, or by the one that `initial` comes from
@@ -78,7 +80,7 @@ class Plan:
         """The method with the settings that a shared space which is already there dictates. Others are refused."""
         width = next(iter(self._frozen_maps().values())).shape[1]
         dictated: dict[str, Any] = {"width": width, "power": None}
-        if self.fixed or (self.base and "fixed" in self.base.provenance):
+        if self.fixed or (self.base and self.base.record.fixed):
             dictated["normalise"] = "unit"  # the fixed space is not centred, so the others keep a mean to map onto it
         changes: dict[str, Any] = {}
         for setting in fields(self.method):
@@ -96,18 +98,19 @@ class Plan:
             return {self.fixed: np.eye(self.vectors[self.fixed].width, dtype=np.float32)}
         return self.base.maps if self.base else {}
 
-    def describe(self) -> dict[str, Any]:
-        return {
-            "languages": list(self.vectors),
-            "method": self.method_name,
-            "settings": asdict(self.method),
-            "seed": self.seed,
-            "version": udict.__version__,
-            "pairs": {f"{a},{b}": int(np.sum(~rows.derived)) for (a, b), rows in self.pairs.items()},
-            "derived": {
-                f"{a},{b}": int(rows.derived.sum()) for (a, b), rows in self.pairs.items() if rows.derived.any()
-            },
-        } | self.origins
+    def describe(self) -> RunRecord:
+        """The part of the run's record that is known before it trains."""
+        named = {f"{a},{b}": rows for (a, b), rows in self.pairs.items()}
+        return RunRecord(
+            languages=list(self.vectors),
+            method=self.method_name,
+            settings=asdict(self.method),
+            seed=self.seed,
+            version=udict.__version__,
+            pairs={link: int(np.sum(~rows.derived)) for link, rows in named.items()},
+            derived={link: int(rows.derived.sum()) for link, rows in named.items() if rows.derived.any()},
+            origins=self.origins,
+        )
 
     @cached_property
     def fingerprint(self) -> str:
@@ -152,70 +155,75 @@ class Plan:
         started = time.perf_counter()
         job = self.job(backend, reporter)
 
-        def timing() -> dict[str, float]:
-            return {"seconds": round(time.perf_counter() - started, 3)}
-
-        def reached(checkpoint: Checkpoint) -> None:
-            model = self._model(job, checkpoint.maps)
-            model.provenance |= timing()
-            on_checkpoint(checkpoint, model)
+        def finished(data: ModelData) -> Model:
+            record = replace(data.record, seconds=round(time.perf_counter() - started, 3))
+            return Model.of(replace(data, record=record), backend)
 
         job.resume = resume
-        job.on_checkpoint = reached
+        job.on_checkpoint = lambda checkpoint: on_checkpoint(checkpoint, finished(self._data(job, checkpoint.maps)))
         solution = self.method.fit(job)
-        model = self._model(job, solution.maps)
-        model.provenance |= solution.report | self._judgement(job, solution) | timing()
-        model.ranker = self._ranker(solution, model.provenance["validation"])
-        _tell_of_narrowing(job, model)
-        return model, solution.metrics
+        data = self._data(job, solution.maps)
+        verdict, scores = self._judge(job, solution)
+        record = replace(
+            data.record, report=solution.report, validation=scores, unaligned=verdict.unaligned, alignment=verdict
+        )
+        _tell_of_narrowing(job, data)
+        return finished(replace(data, record=record, ranker=self._ranker(solution, scores))), solution.metrics
 
-    def _model(self, job: Job, maps: Maps) -> Model:
+    def _data(self, job: Job, maps: Maps) -> ModelData:
         validation.check_finite(maps)
-        model = validation.model_of(job, {lang: maps[lang] for lang in self.vectors})
-        model.training_pairs = dict((Seen.of(self.pairs) | self.seen).pairs)
-        model.provenance = self.describe() | {"backend": job.backend.spec, "device": job.backend.describe()}
+        backend = job.backend
+        return ModelData(
+            maps=validation.as_stored({lang: maps[lang] for lang in self.vectors}),
+            normalisers={lang: space.normaliser for lang, space in job.spaces.items()},
+            vectors=dict(self.vectors),
+            record=replace(self.describe(), backend=backend.spec, device=backend.describe(), fixed=self._fixed_space()),
+            training_pairs=dict((Seen.of(self.pairs) | self.seen).pairs),
+        )
+
+    def _fixed_space(self) -> FixedSpace | None:
         if self.fixed:
             length = np.linalg.norm(self.vectors[self.fixed].matrix[:20_000], axis=1).mean()
-            model.provenance["fixed"] = {"language": self.fixed, "length": float(length)}
-        elif self.base and "fixed" in self.base.provenance:
-            model.provenance["fixed"] = self.base.provenance["fixed"]
-        return model
+            return FixedSpace(self.fixed, float(length))
+        return self.base.record.fixed if self.base else None
 
-    def _ranker(self, solution: Solution, scores: Mapping[str, Any]) -> Ranker | None:
+    def _ranker(self, solution: Solution, scores: Mapping[str, HeldOutScore]) -> Ranker | None:
         ranker = solution.ranker
         if self.base and self.base.ranker:
             ranker = self.base.ranker.joined(ranker, self.base.languages)
-            scores = {**self.base.provenance.get("validation", {}), **scores}
+            scores = {**(self.base.record.validation or {}), **scores}
+        if ranker is None:
+            return None
         directions = {f"{a}-{b}": (a, b) for a, b in permutations(self.vectors, 2)}
-        accuracy = {directions[name]: score["p1"] for name, score in scores.items()}
-        return ranker and ranker.borrowing(list(self.vectors), accuracy)
+        accuracy = {directions[name]: score.p1 for name, score in scores.items()}
+        return ranker.borrowing(list(self.vectors), accuracy)
 
-    def _judgement(self, job: Job, solution: Solution) -> dict[str, Any]:
-        """The verdict and the scores behind it, for the run's record."""
+    def _judge(self, job: Job, solution: Solution) -> tuple[Verdict, dict[str, HeldOutScore]]:
+        """The verdict, and by direction the scores behind it."""
         earlier = self.base.verdict if self.base else Verdict()
         with job.reporter.task("Checking the alignment"):
-            verdict, ranks = checking.judge(self.method, job, solution, earlier, self.doubts)
+            verdict, ranks = judging.judge(self.method, job, solution, earlier, self.doubts)
         for reason in verdict.reasons.values():
             job.reporter.warn(reason)
         for lang in verdict.unchecked:
             job.reporter.warn(f"{lang} has too few pairs to check whether it has aligned; test it with `udict eval`")
         scores = {
-            f"{a}-{b}": {
-                "words": len(found),
-                "p1": float(np.mean(found == 1)),
-                "p10": float(np.mean(found <= 10)),
-                "two_hops": not self.validation and held_out.is_judged_by_two_hops(job, (a, b)),
-            }
+            f"{a}-{b}": HeldOutScore(
+                words=len(found),
+                p1=float(np.mean(found == 1)),
+                p10=float(np.mean(found <= 10)),
+                two_hops=not self.validation and held_out.is_judged_by_two_hops(job, (a, b)),
+            )
             for (a, b), found in ranks.items()
         }
-        return {"validation": scores} | verdict.as_record()
+        return verdict, scores
 
 
 def _still_to_learn(pairs: Directions, settled: Collection[str]) -> Directions:
     return {link: rows for link, rows in pairs.items() if len(rows) and not set(link) <= set(settled)}
 
 
-def _tell_of_narrowing(job: Job, model: Model) -> None:
+def _tell_of_narrowing(job: Job, model: ModelData) -> None:
     width = next(iter(model.maps.values())).shape[1]
     narrowest = min(job.spaces, key=lambda lang: job.spaces[lang].width)
     wider = [lang for lang, space in job.spaces.items() if space.width > width]

@@ -70,6 +70,6 @@ def export_model(home: Home, run: str | Run | None = None, *, output: str | Path
     for reason in model.verdict.reasons.values():
         home.reporter.warn(reason)
     model.save(output, maps_only=maps_only)
-    for lang, record in model.provenance["vectors"].items():
-        if licence := record.get("licence"):
-            home.reporter.say(f"Licence of the vectors of {lang}: {licence}")
+    for lang, used in (model.record.origins.vectors or {}).items():
+        if used.licence:
+            home.reporter.say(f"Licence of the vectors of {lang}: {used.licence}")

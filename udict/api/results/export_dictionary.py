@@ -17,7 +17,7 @@ from udict.formats.readers.word_lists import read_words
 from udict.formats.writers.tables import table_format, write_table
 from udict.model.entries import CONCEPT_WORDS, Choice, Entry, concepts, entries, is_attested
 from udict.model.model import Model
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
 from udict_db.runs import Run
 
 _COLUMNS = dict(zip(Entry._fields, (str, str, str, float, float), strict=True))

@@ -13,7 +13,8 @@ from udict.api.runs.stored import load_run
 from udict.base.errors import UdictError
 from udict.base.languages import languages
 from udict.data.vectors import MISSING, fold
-from udict.model.model import Candidate, Model
+from udict.model.model import Model
+from udict.model.searcher import Candidate
 from udict_db.runs import Run
 
 

@@ -14,8 +14,9 @@ from udict.base.errors import UdictError
 from udict.base.languages import language, languages
 from udict.data.seen import Seen
 from udict.data.vectors import Vectors
-from udict.methods import DEFAULT_METHOD, Method, get_method
+from udict.methods.base import DEFAULT_METHOD, Method, get_method
 from udict.model.model import Model
+from udict.model.record import RunRecord
 from udict.training.plan import Plan
 
 
@@ -35,6 +36,22 @@ class Request:
     extend: str | None = None
     fix: str | None = None
 
+    @classmethod
+    def repeating(cls, record: RunRecord) -> "Request":
+        """What an interrupted run was asked for."""
+        origins = record.origins
+        return cls(
+            record.languages,
+            dicts=list(origins.dictionaries or ()),
+            dataset=origins.dataset,
+            via=origins.via,
+            vectors={lang: used.name for lang, used in (origins.vectors or {}).items()},
+            method=record.method,
+            settings=record.settings,
+            seed=record.seed,
+            init=origins.init,
+        )
+
 
 def make_plan(home: Home, request: Request) -> Plan:
     base = load_run(home, request.extend, cache=False) if request.extend else None
@@ -42,18 +59,13 @@ def make_plan(home: Home, request: Request) -> Plan:
     codes = languages([*(base.languages if base else ()), *named], at_least=2)
     method = get_method(request.method, request.settings)
     method.check(codes)
-    if request.dataset and (request.dicts or request.via):
-        raise UdictError("A data set is used as it is, so --dataset goes with neither --dict nor --via.")
-    if request.init and not method.takes_initial:
-        raise UdictError(f"The method {request.method} does not start from given maps, so it takes no --init.")
+    _check_options(request, method)
     start = load_run(home, request.init) if request.init else None
     earlier = base or start
-    seen = earlier.seen.carried_into(codes, earlier.provenance["run"].replace(" ", "_")) if earlier else Seen()
+    seen = earlier.seen.carried_into(codes, str(earlier.record.run).replace(" ", "_")) if earlier else Seen()
 
     data = _gather(home, request, training_data.Wanted(codes, request.vectors, base, seen), method)
-    origins = data.provenance | {"unusable": data.survey.unusable()}
-    if base:
-        origins["extends"] = base.provenance["run"]
+    origins = replace(data.origins, unusable=data.survey.unusable(), extends=base.record.run if base else None)
     plan = Plan(
         request.method,
         method,
@@ -68,6 +80,13 @@ def make_plan(home: Home, request: Request) -> Plan:
         doubts=data.survey.doubts(data.vectors) or _twins(data.vectors),
     )
     return _starting_from(plan, start, keep_normalisation="normalise" in (request.settings or {})) if start else plan
+
+
+def _check_options(request: Request, method: Method) -> None:
+    if request.dataset and (request.dicts or request.via):
+        raise UdictError("A data set is used as it is, so --dataset goes with neither --dict nor --via.")
+    if request.init and not method.takes_initial:
+        raise UdictError(f"The method {request.method} does not start from given maps, so it takes no --init.")
 
 
 def _gather(home: Home, request: Request, wanted: training_data.Wanted, method: Method) -> training_data.TrainingData:
@@ -92,7 +111,7 @@ def _twins(vectors: Mapping[str, Vectors]) -> dict[str, str]:
 
 
 def _starting_from(plan: Plan, start: Model, *, keep_normalisation: bool) -> Plan:
-    name = start.provenance["run"]
+    name = start.record.run
     for lang, vectors in plan.vectors.items():
         if start.sample(start.language(lang)).checksum != vectors.checksum:
             raise UdictError(f"The run {name} was trained on other vectors of {lang}; choose the same with --vectors.")
@@ -100,5 +119,5 @@ def _starting_from(plan: Plan, start: Model, *, keep_normalisation: bool) -> Pla
     recipe: Any = plan.method.normalise if keep_normalisation else start.normalisers[next(iter(plan.vectors))].recipe
     initial = {lang: start.maps[lang] for lang in plan.vectors}
     return replace(
-        plan, method=replace(plan.method, normalise=recipe), initial=initial, origins=plan.origins | {"init": name}
+        plan, method=replace(plan.method, normalise=recipe), initial=initial, origins=replace(plan.origins, init=name)
     )

@@ -10,8 +10,8 @@ from udict.api.home.home import Home
 from udict.base.errors import UdictError
 from udict.methods.base import Checkpoint
 from udict.model import files as model_files
-from udict.model.files import Snapshot
 from udict.training.plan import Plan
+from udict.training.snapshot import Snapshot
 from udict_db import runs
 from udict_db.runs import Run
 
@@ -32,9 +32,8 @@ class Recorder:
         if not stored:
             return None
         epoch, name = max(stored.items())
-        return Checkpoint(
-            epoch, self._home.open_model(name).maps, model_files.read_state(self._home.folder("models", name))
-        )
+        maps = self._home.open_model(name).maps
+        return Checkpoint(epoch, maps, model_files.read_state(self._home.folder("models", name)))
 
     def store(self, *snapshots: Snapshot, scores: Mapping[str, Any] | None = None) -> Run:
         """Add checkpoints, or the finished model and its scores, in one transaction."""
@@ -45,7 +44,7 @@ class Recorder:
             for snapshot in snapshots:
                 runs.add_metrics(connection, run, snapshot.metrics)
                 if snapshot.epoch is None:
-                    run = runs.finish(connection, run, self._home.keep_model(snapshot.files), snapshot.provenance)
+                    run = runs.finish(connection, run, self._home.keep_model(snapshot.files), snapshot.record.as_json())
                 elif snapshot.files:
                     runs.add_checkpoint(connection, run, snapshot.epoch, self._home.keep_model(snapshot.files))
                 if not self._keep:
@@ -59,7 +58,8 @@ class Recorder:
     def _create(self, connection: Connection, snapshot: Snapshot) -> Run:
         # The vectors are stored again if they were removed while the run trained.
         held = {lang: self._home.keep_vectors(found) for lang, found in self._plan.vectors.items()}
-        return runs.create(connection, self._free_name(connection), self._plan.fingerprint, snapshot.provenance, held)
+        name = self._free_name(connection)
+        return runs.create(connection, name, self._plan.fingerprint, snapshot.record.as_json(), held)
 
     def _free_name(self, connection: Connection) -> str:
         taken = runs.names(connection)

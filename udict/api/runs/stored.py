@@ -1,6 +1,6 @@
 """Finding, opening and deleting runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
@@ -8,7 +8,9 @@ from udict.api.home.home import Home
 from udict.base.errors import UdictError, unknown
 from udict.model.cache import ArrayCache
 from udict.model.model import Model
-from udict.operations.discovery import Backend, get_backend
+from udict.model.record import RunRecord
+from udict.operations.contract import Backend
+from udict.operations.discovery import get_backend
 from udict_db import runs
 from udict_db.runs import Metric, Run
 
@@ -20,6 +22,15 @@ class RunDetails:
     run: Run
     metrics: list[Metric]
     checkpoints: list[int]  # the epochs that can be named as RUN@EPOCH
+
+    @property
+    def record(self) -> RunRecord:
+        return record_of(self.run)
+
+
+def record_of(run: Run) -> RunRecord:
+    """A run's `provenance`, typed."""
+    return RunRecord.from_json(run.provenance)
 
 
 def list_runs(home: Home) -> list[Run]:
@@ -47,19 +58,29 @@ def load_run(
 
     With `cache`, what searches compute is kept on disk for the next process.
     """
-    name, at, epoch = run.partition("@") if isinstance(run, str) else (run, "", "")
+    name, checksum = _locate_model(home, run)
+    data = home.open_model(checksum)
+    data = replace(data, record=replace(data.record, run=name))
+    if backend == "auto":  # opened now, so that the home's reporter hears why a GPU is passed over
+        backend = get_backend(backend, reporter=home.reporter)
+    return Model.of(data, backend, ArrayCache(home.cache / "arrays", checksum) if cache else None)
+
+
+def _locate_model(home: Home, run: str | Run | None) -> tuple[str, str]:
+    """The full name of a run or a checkpoint, and the checksum of its model."""
+    if isinstance(run, str) and "@" in run:
+        name, _, epoch = run.partition("@")
+        with home.read() as connection:
+            found = find_run(connection, name)
+            stored = {str(number): model for number, model in runs.checkpoints_of(connection, found).items()}
+        if epoch not in stored:
+            raise unknown(f"checkpoint of {found.name} at epoch", epoch, stored, "train with --keep-checkpoints")
+        return f"{found.name}@{epoch}", stored[epoch]
     with home.read() as connection:
-        found = find_run(connection, name)
-        stored = {str(number): model for number, model in runs.checkpoints_of(connection, found).items()} if at else {}
-    if at and epoch not in stored:
-        raise unknown(f"checkpoint of {found.name} at epoch", epoch, stored, "train with --keep-checkpoints")
-    if not (checksum := stored[epoch] if at else found.model):
+        found = find_run(connection, run)
+    if not found.model:
         raise UdictError(f"The run '{found.name}' has not finished; continue it with `udict train --resume`.")
-    model = home.open_model(checksum)
-    model.provenance["run"] = f"{found.name}{at}{epoch}"
-    model.backend_choice = get_backend(backend, reporter=home.reporter) if backend == "auto" else backend
-    model.cache = ArrayCache(home.cache / "arrays", checksum) if cache else None
-    return model
+    return found.name, found.model
 
 
 def find_run(connection: Connection, run: str | Run | None) -> Run:
@@ -68,6 +89,7 @@ def find_run(connection: Connection, run: str | Run | None) -> Run:
             return latest
         raise UdictError(f"There is no run yet; {_NO_RUN}.")
     name = run if isinstance(run, str) else run.name
-    if name.isprintable() and (found := runs.named(connection, name)):
+    found = runs.named(connection, name) if name.isprintable() else None
+    if found:
         return found
     raise unknown("run", name, [known.name for known in runs.every(connection)][-20:], _NO_RUN)

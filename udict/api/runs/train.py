@@ -1,19 +1,22 @@
 """Training a run."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from udict.api.dictionaries.pairs import Names
 from udict.api.home.home import Home, checked_name
 from udict.api.runs.planning import Request, make_plan
 from udict.api.runs.recording import Recorder
-from udict.api.runs.stored import find_run, list_runs
+from udict.api.runs.stored import find_run, list_runs, record_of
 from udict.base.errors import UdictError
 from udict.base.locks import exclusive
-from udict.methods import DEFAULT_METHOD
-from udict.model.files import Snapshot
-from udict.operations.discovery import Backend, get_backend
+from udict.methods.base import DEFAULT_METHOD
+from udict.model.record import RunRecord
+from udict.operations.contract import Backend
+from udict.operations.discovery import get_backend
 from udict.training.plan import Plan
+from udict.training.snapshot import Snapshot
 from udict_db.runs import Run
 
 
@@ -48,34 +51,25 @@ def train(
     device = get_backend(backend, reporter=home.reporter)
     request = Request(langs, dicts, dataset, via, vectors, method, settings, seed, init, extend, fix)
     plan = make_plan(home, request)
-    plan.origins["keep_checkpoints"] = keep_checkpoints
+    plan.origins = replace(plan.origins, keep_checkpoints=keep_checkpoints)
     return run_plan(home, plan, device, name)
 
 
 def resume(home: Home, run: str | None = None, *, backend: str | Backend | None = None) -> Run:
     """Finish an interrupted run, by default the latest, on the backend that it began on."""
-    if run is None and not (unfinished := [found for found in list_runs(home) if not found.model]):
-        raise UdictError("There is no unfinished run to resume; see `udict runs list`.")
-    with home.read() as connection:
-        found = find_run(connection, run or unfinished[-1])
-    facts = found.provenance
-    request = Request(
-        found.languages,
-        dicts=list(facts.get("dictionaries", ())),
-        vectors={lang: entry["name"] for lang, entry in facts["vectors"].items()},
-        **{key: facts[key] for key in ("dataset", "via", "method", "settings", "seed", "init") if key in facts},
-    )
-    plan = make_plan(home, request)
+    found = _run_to_resume(home, run)
+    record = record_of(found)
+    plan = make_plan(home, Request.repeating(record))
     if plan.fingerprint != found.fingerprint:
         raise UdictError(f"The pairs, vectors or udict itself have changed since '{found.name}' began; train it anew.")
-    plan.origins["keep_checkpoints"] = facts["keep_checkpoints"]
-    return run_plan(home, plan, get_backend(backend or facts["backend"], reporter=home.reporter), found.name)
+    plan.origins = replace(plan.origins, keep_checkpoints=record.origins.keep_checkpoints)
+    return run_plan(home, plan, get_backend(backend or record.backend, reporter=home.reporter), found.name)
 
 
 def run_plan(home: Home, plan: Plan, backend: Backend, name: str | None) -> Run:
     _announce(home, plan.describe())
     with exclusive(home.cache / "locks" / plan.fingerprint[:16], home.reporter, "training the same run"):
-        recorder = Recorder(home, plan, name, keep_checkpoints=plan.origins.get("keep_checkpoints", False))
+        recorder = Recorder(home, plan, name, keep_checkpoints=bool(plan.origins.keep_checkpoints))
         if recorder.run and recorder.run.model:
             home.reporter.say(f"The run {recorder.run.name} has been trained on just these inputs already")
             return recorder.run
@@ -87,14 +81,26 @@ def run_plan(home: Home, plan: Plan, backend: Backend, name: str | None) -> Run:
         return recorder.store(Snapshot.of(model, metrics))
 
 
-def _announce(home: Home, facts: Mapping[str, Any]) -> None:
-    for link in dict.fromkeys([*facts["pairs"], *facts["unusable"]]):
-        remarks = [f"{link}: {facts['pairs'].get(link, 0):,} pairs"]
-        if derived := facts["derived"].get(link):
-            remarks.append(f"{derived:,} more by two hops")
-        if withheld := facts.get("withheld", {}).get(link):
-            remarks.append(f"{withheld:,} left out for their test words")
-        if unusable := facts["unusable"].get(link):
-            reasons = ", ".join(f"{count:,} with {reason}" for reason, count in unusable.items())
-            remarks.append(f"{sum(unusable.values()):,} unusable ({reasons})")
+def _run_to_resume(home: Home, name: str | None) -> Run:
+    if name:
+        with home.read() as connection:
+            return find_run(connection, name)
+    unfinished = [run for run in list_runs(home) if not run.model]
+    if not unfinished:
+        raise UdictError("There is no unfinished run to resume; see `udict runs list`.")
+    return unfinished[-1]
+
+
+def _announce(home: Home, record: RunRecord) -> None:
+    withheld = record.origins.withheld or {}
+    unusable = record.origins.unusable or {}
+    for link in dict.fromkeys([*record.pairs, *unusable]):
+        remarks = [f"{link}: {record.pairs.get(link, 0):,} pairs"]
+        if record.derived.get(link):
+            remarks.append(f"{record.derived[link]:,} more through other languages")
+        if withheld.get(link):
+            remarks.append(f"{withheld[link]:,} left out for their test words")
+        if unusable.get(link):
+            reasons = ", ".join(f"{count:,} with {reason}" for reason, count in unusable[link].items())
+            remarks.append(f"{sum(unusable[link].values()):,} unusable ({reasons})")
         home.reporter.say("; ".join(remarks))

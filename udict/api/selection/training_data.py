@@ -1,10 +1,9 @@
 """Gathering the vectors and pairs for a run, and keeping test words out of them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import combinations, pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +27,7 @@ from udict.data.vectors import MISSING, Vectors
 from udict.formats import addresses
 from udict.formats.readers.vectors import DEFAULT_LIMIT
 from udict.model.model import Model
+from udict.model.record import Origins, VectorsUsed
 
 FEW_PAIRS = 2000
 _MOST_PIVOTS = 4
@@ -41,7 +41,7 @@ Offers = dict[str, Directions]  # pairs, by the dictionary that offers them
 @dataclass
 class TrainingData:
     vectors: dict[str, Vectors]
-    provenance: dict[str, Any]
+    origins: Origins
     pairs: Directions = field(default_factory=dict)
     validation: Directions = field(default_factory=dict)
     survey: Survey = field(default_factory=Survey)
@@ -73,17 +73,19 @@ def without_pairs(home: Home, wanted: Wanted) -> TrainingData:
         raise UdictError(
             f"There are no vectors for {', '.join(missing)}. Run, with a file or without --offline:{commands}"
         )
-    for lang, address in {lang: addresses.fasttext(lang, None, DEFAULT_LIMIT) for lang in missing}.items():
+    # All are looked up first, so that a language which fastText lacks is refused before any download.
+    downloads = {lang: addresses.fasttext(lang, None, DEFAULT_LIMIT) for lang in missing}
+    for lang, address in downloads.items():
         home.reporter.say(f"{lang} has no vectors; fetching fastText's, {address.size}")
     for lang in missing:
         chosen[lang] = ingest_vectors(home, lang=lang).vector_set
     vectors = dict(wanted.base.vectors) if wanted.base else {}
-    records = dict(wanted.base.provenance["vectors"]) if wanted.base else {}
+    records = dict(wanted.base.record.origins.vectors or {}) if wanted.base else {}
     for lang in fresh:
         found = chosen[lang]
         vectors[lang] = home.open_vectors(found.checksum)
-        records[lang] = {"name": found.name, "checksum": found.checksum, "licence": found.licence}
-    return TrainingData(vectors, {"vectors": records})
+        records[lang] = VectorsUsed(found.name, found.checksum, found.licence)
+    return TrainingData(vectors, Origins(vectors=records))
 
 
 def from_dataset(home: Home, wanted: Wanted, name: str) -> TrainingData:
@@ -100,7 +102,7 @@ def from_dataset(home: Home, wanted: Wanted, name: str) -> TrainingData:
         tests[link] = usable_pairs(scored_table(splits[link]["test"]), first, second)
     if wanted.seen.pairs:
         data.pairs = without(data.pairs, words_to_hide(tests, data.pairs, wanted.seen))
-    data.provenance |= {"dataset": name, "dataset_checksum": checksum([repr(splits).encode()])}
+    data.origins = replace(data.origins, dataset=name, dataset_checksum=checksum([repr(splits).encode()]))
     return data
 
 
@@ -120,17 +122,21 @@ def from_dictionaries(home: Home, wanted: Wanted, names: Sequence[str], via: Seq
     with open_shelf(home, names) as shelf:
         offers = _offers(home, shelf, _routes(shelf, wanted, via), data, always_derive=bool(via))
         allowed = _without_test_words(offers, _tests(shelf, data.vectors), wanted.seen)
-        files = shelf.files()
-        checksums = {
-            found.name: [found.checksum]
-            if found.checksum
-            else [f.checksum for f in files if f.dictionary_id == found.id]
-            for found in shelf.dictionaries
-        }
+        checksums = _checksums(shelf)
     data.pairs = _pooled(allowed)
     withheld = {f"{a},{b}": len(pairs) - len(data.pairs[a, b]) for (a, b), pairs in _pooled(offers).items()}
-    data.provenance |= {"dictionaries": checksums, "via": via, "withheld": withheld}
+    data.origins = replace(data.origins, dictionaries=checksums, via=via, withheld=withheld)
     return data
+
+
+def _checksums(shelf: Shelf) -> dict[str, list[str]]:
+    """By dictionary: its own checksum or, if it is made of several files, theirs."""
+    files = shelf.files()
+    checksums = {}
+    for dictionary in shelf.dictionaries:
+        of_files = [file.checksum for file in files if file.dictionary_id == dictionary.id]
+        checksums[dictionary.name] = [dictionary.checksum] if dictionary.checksum else of_files
+    return checksums
 
 
 def _is_short_of_pairs(home: Home, wanted: Wanted, names: Sequence[str]) -> bool:
@@ -158,7 +164,8 @@ def _routes(shelf: Shelf, wanted: Wanted, via: Sequence[str] | None) -> Routes:
         useful.sort(key=lambda lang: (lang != "eng", -min(neighbours(a)[lang], neighbours(b)[lang])))
         return useful[:_MOST_PIVOTS]
 
-    routes = {(a, b): through for a, b in wanted.links if (through := pivots(a, b)) or b in neighbours(a)}
+    possible = {link: pivots(*link) for link in wanted.links}
+    routes = {(a, b): through for (a, b), through in possible.items() if through or b in neighbours(a)}
     lonely = [lang for lang in wanted.languages if not any(lang in link for link in routes)]
     hints = [hint(shelf.home, shelf.dictionaries, lang) for lang in lonely]
     remedy = NO_DICTIONARY + next(filter(None, hints), "")

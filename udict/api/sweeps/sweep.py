@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from udict.api.home.home import Home
 from udict.api.results.evaluate import directed, tests_for
 from udict.api.runs.planning import Request, make_plan
 from udict.api.runs.recording import Recorder
-from udict.api.runs.stored import load_run, show_run
+from udict.api.runs.stored import load_run, record_of, show_run
 from udict.api.selection.datasets import create_dataset, dataset_stats
 from udict.api.sweeps.task import Scoring, Task, perform
 from udict.base.errors import UdictError, bad_input, unknown
@@ -21,9 +21,9 @@ from udict.base.languages import languages
 from udict.base.locks import exclusive
 from udict.base.settings import flattened
 from udict.formats.sweep_files import Cell, Sweep, read_sweep
-from udict.methods import DEFAULT_METHOD, get_method
+from udict.methods.base import DEFAULT_METHOD, get_method
 from udict.operations.discovery import get_backend, requested_backend
-from udict.retrieval.direction import RULES
+from udict.retrieval.rules import RULES
 from udict.training.plan import Plan
 from udict_db import runs
 
@@ -146,10 +146,8 @@ def _run_cells(
     def tasks() -> Iterator[Task]:
         for name, job in work.items():
             plan = _plan(home, job.cell, experiment_runs)  # again, so that only the plans under way are in memory
-            plan.origins |= {
-                "keep_checkpoints": job.keep_checkpoints,
-                "sweep": f"{job.cell.experiment} {job.cell.label}".strip(),
-            }
+            label = f"{job.cell.experiment} {job.cell.label}".strip()
+            plan.origins = replace(plan.origins, keep_checkpoints=job.keep_checkpoints, sweep=label)
             recorder = Recorder(home, plan, name, keep_checkpoints=job.keep_checkpoints)
             with home.read() as connection:
                 lacking = {
@@ -168,7 +166,7 @@ def _run_cells(
     with home.reporter.task("Sweeping", len(work)) as advance:
         for task, outcome in as_finished(executor, perform, tasks()):
             run = recorders.pop(id(task)).store(*outcome.snapshots, scores=outcome.scores)
-            home.reporter.say(f"Finished {run.name}: {run.provenance['sweep']}")
+            home.reporter.say(f"Finished {run.name}: {record_of(run).origins.sweep}")
             advance(1)
     return places
 
@@ -189,7 +187,7 @@ def _collect(home: Home, spec: Sweep, places: Sequence[tuple[str, str]]) -> Swee
         with home.read() as connection:
             results = runs.score_of(connection, details.run, key)
         head = {"experiment": cell.experiment, "label": cell.label, "varied": cell.varied, "run": name}
-        head["seconds"] = details.run.provenance["seconds"]
+        head["seconds"] = details.record.seconds
         scores += [
             head | result | {"published": cell.published.get(f"{result['source']}-{result['target']}")}
             for result in results

@@ -7,10 +7,10 @@ from typing import Any
 from udict.base.languages import LanguagePair
 from udict.evaluation.scores import score
 from udict.methods.base import Checkpoint, Metric
-from udict.model.files import Snapshot
 from udict.model.model import Model
 from udict.operations.discovery import get_backend
 from udict.training.plan import Plan
+from udict.training.snapshot import Snapshot
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,16 @@ from udict.base.settings import setting
 from udict.data.seen import Directions
 from udict.methods import held_out
 from udict.methods.base import Job, Maps, Metric, Solution
-from udict.methods.held_out import Result
 from udict.methods.joint import contrastive
 from udict.methods.joint.ranker_fit import HELPERS, fit_ranker
 from udict.methods.self_learning import SEED_WEIGHT, SelfLearner, SelfLearning, State, believed
+from udict.methods.validation import Ranking, Validator
+from udict.retrieval.ranker import Ranker
 
 _FIRMER_SEEDS = 5  # the other weight of a dictionary's pairs that is tried
 _MOST_DIRECTIONS = 12  # that steer training
 _CLEARLY = 2  # standard errors
+_MOST_SETBACKS = 2  # stages of self-learning that do harm, before it is given up
 _DRIFT = 0.9  # held-out words are common ones, which give up a little so that rare words gain
 _TELLING = -0.4  # the log-likelihood ratio of being spelt unlike, among related languages
 
@@ -53,56 +55,95 @@ class _Recipe:
     steps: int = 0
 
 
+@dataclass(frozen=True)
+class _Change:
+    """A change of the recipe that is tried."""
+
+    description: str
+    settings: dict[str, Any]
+    needed_gain: float  # in standard errors
+
+
 class _Training:
     def __init__(self, job: Job, settings: Joint) -> None:
-        self.job, self.settings, self.learning = job, settings, SelfLearning(job, settings)
+        self.job = job
+        self.settings = settings
+        self.learning = SelfLearning(job, settings)
         self.seeds, self.answers = held_out.hold_out(job)
-        self.steering = dict(list(self.answers.items())[:: -(-len(self.answers) // _MOST_DIRECTIONS) or 1])
+        step = -(-len(self.answers) // _MOST_DIRECTIONS) or 1
+        self.steering = dict(list(self.answers.items())[::step])
         self.metrics: list[Metric] = []
 
     def run(self) -> Solution:
-        job, settings = self.job, self.settings
-        state, result = self.self_learn()
-        maps, recipe, seeds = state.maps, _Recipe(), self.believed(self.seeds, state)
-        # Each trial has the gain, in standard errors, that it must show. Matches that spelling cannot confirm are
-        # less often right, so there the dictionary has the benefit of the doubt.
-        related = any(evidence.likeness[0] < _TELLING for evidence in state.spelling.values())
-        trials: list[tuple[str, dict[str, Any], float]] = []
-        if state.rounds and self.answers:
-            trials.append(("Dictionary weighted up", {"seed_weight": _FIRMER_SEEDS}, _CLEARLY if related else -1))
-        if settings.steps:
-            trials.append(("Training with negatives", {"steps": settings.steps}, -_CLEARLY))
-        for name, change, needed in trials:
-            candidate = self.make(seeds, self.seeds, state, replace(recipe, **change))
-            if (found := self.check(candidate, name)).gain_over(result) > needed:
-                maps, recipe, result = candidate, replace(recipe, **change), found
-
+        job = self.job
+        state, ranking = self.self_learn()
+        recipe, maps, ranking = self.choose_recipe(state, ranking)
         if self.steering.keys() != self.answers.keys():
-            result = held_out.check(job, maps, self.answers)
-        ranker = None
-        if settings.ranker:
-            spelling = self.learning.spelling_of(state)
-            ranker = fit_ranker(job, maps, spelling, self.answers, helpers=settings.helpers)
+            ranking = Validator(job, maps).rank(self.answers)
+        ranker = self.fit_ranker(state, maps)
+
         pairs = self.believed(job.pairs, state)
+        final_maps = self.make(pairs, job.pairs, state, recipe)
         report = {
             "contradicted": {f"{a},{b}": len(job.pairs[a, b]) - len(kept) for (a, b), kept in pairs.items()},
             "matches": {f"{a},{b}": len(found) for (a, b), found in state.matches.items()},
             "rounds": state.rounds,
             "chosen": vars(recipe),
         }
-        return Solution(self.make(pairs, job.pairs, state, recipe), report, self.metrics, ranker, dict(result.ranks))
+        return Solution(final_maps, report, self.metrics, ranker, dict(ranking.ranks))
 
-    def self_learn(self) -> tuple[State, Result]:
+    def self_learn(self) -> tuple[State, Ranking]:
+        """The last stage that did no clear harm."""
         state = self.learning.start(self.seeds)
-        best = result = self.check(state.maps, "Closed form")
+        best = ranking = self.check(state.maps, "Learning from the dictionary alone")
         setbacks = 0
         for candidate in self.learning.stages(state, self.seeds, doubt=self.settings.drop_contradicted):
-            found = self.check(candidate.maps, f"Self-learning, round {candidate.rounds}")
-            if (gain := found.gain_over(best)) > -_CLEARLY or found.merits.mean() > _DRIFT * best.merits.mean():
-                state, result, best = candidate, found, found if gain > 0 else best
-            elif (setbacks := setbacks + 1) > 2:
-                break
-        return state, result
+            matches = sum(map(len, candidate.matches.values()))
+            found = self.check(candidate.maps, f"Adding {matches:,} likely translations")
+            gain = found.gain_over(best)
+            if gain > -_CLEARLY or found.merits.mean() > _DRIFT * best.merits.mean():
+                state = candidate
+                ranking = found
+                if gain > 0:
+                    best = found
+            else:
+                setbacks += 1
+                if setbacks > _MOST_SETBACKS:
+                    break
+        return state, ranking
+
+    def choose_recipe(self, state: State, ranking: Ranking) -> tuple[_Recipe, Maps, Ranking]:
+        """Try each change in turn, and keep those that gain what they must. The maps lack the held-out words."""
+        recipe = _Recipe()
+        maps = state.maps
+        seeds = self.believed(self.seeds, state)
+        for change in self.changes(state):
+            changed = replace(recipe, **change.settings)
+            candidate = self.make(seeds, self.seeds, state, changed)
+            found = self.check(candidate, change.description)
+            if found.gain_over(ranking) > change.needed_gain:
+                recipe = changed
+                maps = candidate
+                ranking = found
+        return recipe, maps, ranking
+
+    def changes(self, state: State) -> list[_Change]:
+        changes = []
+        if state.rounds and self.answers:
+            # Matches that spelling cannot confirm are less often right, so there the dictionary has the benefit of
+            # the doubt.
+            related = any(evidence.likeness[0] < _TELLING for evidence in state.spelling.values())
+            needed = _CLEARLY if related else -1
+            changes.append(_Change("Trying more trust in the dictionary", {"seed_weight": _FIRMER_SEEDS}, needed))
+        if self.settings.steps:
+            changes.append(_Change("Learning to tell close words apart", {"steps": self.settings.steps}, -_CLEARLY))
+        return changes
+
+    def fit_ranker(self, state: State, maps: Maps) -> Ranker | None:
+        if not self.settings.ranker:
+            return None
+        spelling = self.learning.spelling_of(state)
+        return fit_ranker(self.job, maps, spelling, self.answers, helpers=self.settings.helpers)
 
     def believed(self, pairs: Directions, state: State) -> Directions:
         if not self.settings.drop_contradicted:
@@ -116,10 +157,9 @@ class _Training:
         working = {link: weighted[link] for link in self.learning.links if link in weighted}
         return contrastive.refine(self.job, maps, working, known, recipe.steps) if recipe.steps else maps
 
-    def check(self, maps: Maps, step: str) -> Result:
-        result = held_out.check(self.job, maps, self.steering)
-        if len(result.merits):
-            p1 = float(np.mean(result.merits == 1))
-            self.metrics.append((len(self.metrics), "validation P@1", "", p1))
-            self.job.reporter.say(f"{step}: validation P@1 {100 * p1:.1f}")
-        return result
+    def check(self, maps: Maps, step: str) -> Ranking:
+        ranking = Validator(self.job, maps).rank(self.steering)
+        if len(ranking.merits):
+            self.metrics.append((len(self.metrics), "validation P@1", "", float(np.mean(ranking.merits == 1))))
+            self.job.reporter.say(ranking.announcement(step))
+        return ranking

@@ -11,8 +11,9 @@ from udict.data.seen import Directions
 from udict.data.spelling import SpellingEvidence, similarity
 from udict.data.vectors import Floats
 from udict.methods.base import Job, Maps
-from udict.methods.validation import model_of
+from udict.methods.validation import shared_space
 from udict.retrieval import features
+from udict.retrieval.direction import Direction
 from udict.retrieval.ranker import CANDIDATES, Ranker, softmax
 
 VOCABULARY = 60_000
@@ -65,15 +66,14 @@ def fit_ranker(
 ) -> Ranker:
     mean, spread = np.array([_PRIOR[name] for name in features.NAMES]).T
     ranker = Ranker(mean, {}, spelling, {link: _helpers(job, link)[:helpers] for link in permutations(job.spaces, 2)})
-    model = model_of(job, maps)
-    model.vectors = {lang: space.vectors.head(VOCABULARY) for lang, space in job.spaces.items()}
+    space = shared_space(job, maps, VOCABULARY)
     examples = {}
     for link in _measured(answers):
         gold = answers[link]
         queries = np.unique(gold.first)
         queries = queries[queries < VOCABULARY][:: -(-len(queries) // _MOST_QUERIES)]
         if len(queries):
-            table, found = features.describe(model.direction(*link), ranker, queries, CANDIDATES)
+            table, found = features.describe(Direction(space, *link), ranker, queries, CANDIDATES)
             first, second = (job.spaces[lang].vectors.spellings for lang in link)
             alike = similarity(first, second, gold.first, gold.second) >= 0.5
             unlike = ~np.isin(queries, gold.first[alike])
@@ -146,14 +146,19 @@ def maximise(parts: Sequence[Examples], mean: Floats, spread: Floats) -> Floats:
             curvature = curvature + (centred * scaled.reshape(-1, 1)).T @ centred
         return float(loss), gradient, curvature
 
-    weights, (loss, gradient, curvature), length = mean, terms(mean), 1.0
+    weights = mean
+    loss, gradient, curvature = terms(weights)
+    length = 1.0
     for _ in range(_NEWTON_STEPS):
         step = np.linalg.solve(curvature, gradient)
         if gradient @ step < 0.1:
             break
-        trial = terms(weights - length * step)
-        if trial[0] < loss:
-            weights, (loss, gradient, curvature), length = weights - length * step, trial, 1.0
+        candidate = weights - length * step
+        found = terms(candidate)
+        if found[0] < loss:
+            weights = candidate
+            loss, gradient, curvature = found
+            length = 1.0
         else:
             length /= 3
     return weights

@@ -12,7 +12,7 @@ from udict.methods.descent import Descent, Epoch, Parameters
 from udict.methods.linear import orthogonal
 from udict.methods.pivot import Pivoted
 from udict.operations import Array, spans, unit
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
 from udict.operations.optimisers import Optimiser
 
 

@@ -7,12 +7,11 @@ import numpy as np
 
 from udict.base.settings import setting
 from udict.data.pairs import Pairs
-from udict.data.vectors import Floats, Rows
-from udict.methods import validation
+from udict.data.vectors import Floats
 from udict.methods.base import Job, Recipe, between, normalisation
 from udict.methods.linear import rotation
 from udict.methods.pivot import Bilingual
-from udict.model.model import Model
+from udict.methods.validation import Validator
 
 
 @dataclass(frozen=True)
@@ -29,31 +28,29 @@ class Muse(Bilingual):
     words: int = setting(10_000, "pairs are sought among this many commonest words", least=1)
 
     def align(self, job: Job, source: str, target: str, pairs: Pairs) -> Floats:
-        spaces, held = (job.spaces[source], job.spaces[target]), between(job.validation, source, target)
+        first = job.spaces[source]
+        second = job.spaces[target]
+        held = between(job.validation, source, target)
         tried: list[tuple[float, Floats]] = []
         with job.reporter.task(f"Refining {source}", self.rounds + 1) as advance:
             while len(pairs) and len(tried) <= self.rounds:
-                matrix = rotation(*spaces, pairs)
-                model = validation.model_of(job, {source: matrix, target: np.eye(spaces[1].width)})
-                matches, pairs = self.induce(model, source, target)
+                matrix = rotation(first, second, pairs)
+                validator = Validator(job, {source: matrix, target: np.eye(second.width)})
+                matches, pairs = self.induce(validator, source, target)
                 if len(held):
-                    merit = validation.mean_of(
-                        validation.validate(model, {(source, target): held}, "csls", 0), "validation P@1"
-                    )
+                    answers = {(source, target): held, (target, source): held.reversed()}
+                    merit = validator.rank(answers, "csls").mean_p1() or 0
                 else:
-                    merit = validation.mean_cosine(model, (source, target), matches)
-                tried.append((merit or 0, matrix))
+                    merit = validator.mean_cosine((source, target), matches)
+                tried.append((merit, matrix))
                 advance(1)
         return max(tried, key=lambda entry: entry[0])[1]
 
-    def induce(self, model: Model, source: str, target: str) -> tuple[Pairs, Pairs]:
+    def induce(self, validator: Validator, source: str, target: str) -> tuple[Pairs, Pairs]:
         """Each common source word with its best CSLS target in the whole vocabulary, and the mutual common ones."""
-
-        def best(rows: Rows, start: str, end: str) -> Rows:
-            return model.direction(start, end).search(rows, 1, "csls", scored=False)[1][:, 0]
-
-        rows = np.arange(min(self.words, len(model.vectors[source])))
-        matches = Pairs.of(rows, best(rows, source, target))
+        rows = np.arange(min(self.words, len(validator.space.vectors[source])))
+        matches = Pairs.of(rows, validator.best(source, target, rows, 1, "csls")[:, 0])
         common = matches[matches.second < self.words]
         targets, places = np.unique(common.second, return_inverse=True)
-        return matches, common[best(targets, target, source)[places] == common.first]
+        back = validator.best(target, source, targets, 1, "csls")[:, 0]
+        return matches, common[back[places] == common.first]

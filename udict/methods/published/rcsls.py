@@ -15,7 +15,7 @@ from udict.methods.base import Job, Recipe, normalisation
 from udict.methods.linear import rotation
 from udict.methods.pivot import Bilingual
 from udict.operations import Array, spans
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
 
 _SMALLEST_RATE = 1e-4
 

@@ -15,7 +15,8 @@ from udict.methods.base import Job, Maps, Solution
 from udict.methods.linear import matrix_power, orthogonal
 from udict.methods.self_learning import SelfLearner, SelfLearning
 from udict.operations import Array, unit
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
+from udict.operations.hubness import hubness_of
 
 _START_WORDS = 4000
 _PROFILE_WORDS = (4000, 2000, 1000)  # one attempt with each, until one aligns
@@ -33,11 +34,13 @@ class _WithoutDictionary(SelfLearner):
     def first_pairs(self, job: Job, first: str, second: str) -> Pairs: ...
 
     def fit(self, job: Job) -> Solution:
-        learning, (hub, *others) = SelfLearning(job, self), job.spaces
+        learning = SelfLearning(job, self)
+        hub, *others = job.spaces
         with job.reporter.task("Training"):
             start = {(hub, lang): self.first_pairs(job, hub, lang) for lang in others}
             state = replace(learning.start(start), seeds={}, matches=start)
-            *_, state = state, *learning.stages(state, {}, doubt=False)
+            for later in learning.stages(state, {}, doubt=False):
+                state = later
         return Solution(state.maps, {"rounds": state.rounds})
 
 
@@ -47,9 +50,10 @@ class Identical(_WithoutDictionary):
 
     def first_pairs(self, job: Job, first: str, second: str) -> Pairs:
         rows = job.spaces[second].vectors.find(job.spaces[first].vectors.words, fold_case=False)
-        if not len(pairs := Pairs.of(np.arange(len(rows)), rows)):
+        pairs = Pairs.of(np.arange(len(rows)), rows)
+        if not len(pairs):
             raise UdictError(f"{first} and {second} have no string in common to start from; try --method unsupervised.")
-        job.reporter.say(f"{first},{second}: {len(pairs):,} identical strings")
+        job.reporter.say(f"{first},{second}: starting from {len(pairs):,} words that are spelt the same in both")
         return pairs
 
 
@@ -65,20 +69,31 @@ class Unsupervised(_WithoutDictionary):
         x, y = (_by_principal_direction(backend, job.spaces[lang].head(count)) for lang in (first, second))
         for size in sorted({min(size, count) for size in _PROFILE_WORDS}, reverse=True):
             left, right = _matches(backend, profiles(backend, x[:size, :]), profiles(backend, y[:size, :]))
-            for offered, share, rounds in _SCHEDULE:
-                width = min(max(round(share * x.shape[1]), _FEWEST_DIRECTIONS), x.shape[1], y.shape[1])
-                u, v = (unit(backend.xp, rows[:, :width]) for rows in (x, y))
-                for _ in range(rounds):
-                    pairs = (
-                        backend.xp.take(side, backend.to_device(rows), axis=0) for side, rows in ((u, left), (v, right))
-                    )
-                    rotation = orthogonal(backend, backend.to_host(next(pairs).T @ next(pairs)).astype(float))
-                    left, right = _matches(backend, u @ backend.to_device(rotation.astype("f")), v, offered, rng)
-            attempts.append((agreement(left, right), Pairs.of(left, right)))
-            job.reporter.say(f"{first},{second}: attempt {len(attempts)}, agreement {attempts[-1][0]:.2f}")
-            if attempts[-1][0] > 1.5 * LEAST_AGREEMENT:
+            left, right = _improved(backend, x, y, left, right, rng)
+            found = agreement(left, right)
+            attempts.append((found, Pairs.of(left, right)))
+            job.reporter.say(
+                f"{first},{second}: try {len(attempts)} at matching words without a dictionary; "
+                f"their frequencies agree by {found:.2f}, where {LEAST_AGREEMENT} or more is a good sign"
+            )
+            if found > 1.5 * LEAST_AGREEMENT:
                 break
         return max(attempts, key=lambda attempt: attempt[0])[1]
+
+
+def _improved(
+    backend: Backend, x: Array, y: Array, left: Rows, right: Rows, rng: np.random.Generator
+) -> tuple[Rows, Rows]:
+    """Rotate x onto y by the matches (left, right) and match again, round after round of the schedule."""
+    for offered, share, rounds in _SCHEDULE:
+        width = min(max(round(share * x.shape[1]), _FEWEST_DIRECTIONS), x.shape[1], y.shape[1])
+        u = unit(backend.xp, x[:, :width])
+        v = unit(backend.xp, y[:, :width])
+        for _ in range(rounds):
+            cross = _take(backend, u, left).T @ _take(backend, v, right)
+            rotation = orthogonal(backend, backend.to_host(cross).astype(float))
+            left, right = _matches(backend, u @ backend.to_device(rotation.astype("f")), v, offered, rng)
+    return left, right
 
 
 def profiles(backend: Backend, rows: Array) -> Array:
@@ -113,20 +128,23 @@ def _matches(
 
     Offering each word only a random share of the candidates shakes the search out of poor solutions.
     """
-    xp, choices = backend.xp, []
-    for queries, keys in ((x, y), (y, x)):
-        sample = queries[::3, :]
-        bias = -backend.top_k(keys, sample, min(3, sample.shape[0]))[0].mean(axis=1) / 2
-        if rng is None or offered == 1:
-            choices.append(backend.top_k(queries, keys, 1, backend.to_device(bias))[1][:, 0])
-            continue
-        choices.append(np.empty(queries.shape[0], np.int64))
-        for group in np.array_split(rng.permutation(queries.shape[0]), min(8, queries.shape[0])):
-            offer = rng.permutation(len(bias))[: max(round(offered * len(bias)), 1)]
-            asking, candidates = (
-                xp.take(side, backend.to_device(rows), axis=0) for side, rows in ((queries, group), (keys, offer))
-            )
-            choices[-1][group] = offer[
-                backend.to_host(xp.argmax(asking @ candidates.T + backend.to_device(bias[offer]), axis=1))
-            ]
-    return np.concatenate([np.arange(x.shape[0]), choices[1]]), np.concatenate([choices[0], np.arange(y.shape[0])])
+    forward = _choices(backend, x, y, offered, rng)
+    backward = _choices(backend, y, x, offered, rng)
+    return np.concatenate([np.arange(x.shape[0]), backward]), np.concatenate([forward, np.arange(y.shape[0])])
+
+
+def _choices(backend: Backend, queries: Array, keys: Array, offered: float, rng: np.random.Generator | None) -> Rows:
+    bias = -hubness_of(backend, keys, queries[::3, :], neighbours=3) / 2
+    if rng is None or offered == 1:
+        return backend.top_k(queries, keys, 1, backend.to_device(bias))[1][:, 0]
+    count = queries.shape[0]
+    choices = np.empty(count, np.int64)
+    for group in np.array_split(rng.permutation(count), min(8, count)):
+        offer = rng.permutation(len(bias))[: max(round(offered * len(bias)), 1)]
+        scores = _take(backend, queries, group) @ _take(backend, keys, offer).T + backend.to_device(bias[offer])
+        choices[group] = offer[backend.to_host(backend.xp.argmax(scores, axis=1))]
+    return choices
+
+
+def _take(backend: Backend, matrix: Array, rows: Rows) -> Array:
+    return backend.xp.take(matrix, backend.to_device(rows), axis=0)

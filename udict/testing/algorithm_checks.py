@@ -9,16 +9,17 @@ from udict.base import plugins
 from udict.data.pairs import Pairs
 from udict.data.vectors import Vectors
 from udict.evaluation.scores import score
-from udict.methods import get_method
+from udict.methods.base import get_method
 from udict.methods.eigen import DENSE_SIZE, top_eigenpairs
+from udict.model.data import ModelData
 from udict.model.model import Model
 from udict.operations import unit
-from udict.operations.checks import Check, Results, normal, operation_checks
-from udict.operations.discovery import Backend
+from udict.operations.contract import Backend
+from udict.operations.operation_checks import Check, Results, normal, operation_checks
 from udict.retrieval import features
 from udict.retrieval.csls import Hubness, csls_top_k
-from udict.retrieval.direction import RULES
 from udict.retrieval.ranker import Ranker
+from udict.retrieval.rules import RULES
 from udict.retrieval.space import Normaliser
 from udict.training.plan import Plan
 
@@ -92,11 +93,11 @@ def _ranked_with_a_helper(backend: Backend) -> Results:
     weights = np.zeros(len(features.NAMES), np.float32)
     weights[features.NAMES.index("cosine")] = 10
     weights[features.NAMES.index("third languages")] = 5
-    model = Model(
+    data = ModelData(
         maps={lang: np.eye(12, dtype=np.float32) for lang in matrices},
         normalisers={lang: Normaliser("unit", np.zeros(12, np.float32)) for lang in matrices},
         vectors={lang: Vectors.of(matrix) for lang, matrix in matrices.items()},
         ranker=Ranker(weights, {}, {}, {("eng", "ita"): ["spa"]}),
-        backend_choice=backend,
     )
+    model = Model.of(data, backend)
     return {"confidences": model.direction("eng", "ita").search(np.arange(40), 5, "ranked")[0]}

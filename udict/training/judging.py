@@ -15,6 +15,7 @@ from udict.methods import held_out
 from udict.methods.base import Job, Maps, Method, Solution
 from udict.methods.published.unsupervised import LEAST_AGREEMENT, frequency_agreement
 from udict.methods.spectral import Spectral
+from udict.methods.validation import Validator
 from udict.model.verdict import FEWEST_WORDS, LEAST_SHARE, Verdict, grouped
 
 _ENOUGH_WORDS = 200
@@ -59,7 +60,8 @@ class _Trials:
 
     def run(self, fit: Callable[[Job], Maps]) -> "_Trials":
         for number in range(held_out.FOLDS):
-            if not (links := [link for link in self.links if self._is_open(link)]):
+            links = [link for link in self.links if self._is_open(link)]
+            if not links:
                 break
             training, answers = held_out.fold(self.job, number, links)
             if answers:
@@ -73,7 +75,7 @@ class _Trials:
         for link in self.links:
             if self._is_open(link):
                 own = {way: answers[way] for way in (link, link[::-1]) if way in answers}
-                for way, found in held_out.check(self.job, maps, own).ranks.items():
+                for way, found in Validator(self.job, maps).rank(own).ranks.items():
                     self.ranks[way] = np.append(self.ranks.get(way, ()), found)
 
     def findings(self) -> dict[LanguagePair, _Finding]:
@@ -118,7 +120,7 @@ class _Trials:
 
 
 def _on_validation(job: Job, maps: Maps) -> Ranks:
-    return dict(held_out.check(job, maps, held_out.given_answers(job)).ranks)
+    return dict(Validator(job, maps).rank(held_out.given_answers(job)).ranks)
 
 
 def _by_proxy(method: Method, trials: _Trials, maps: Maps) -> dict[LanguagePair, _Finding]:

@@ -12,8 +12,8 @@ import udict
 from udict.base import plugins
 from udict.base.errors import UdictError
 from udict.base.files import checksum
-from udict.operations.checks import cause_of, operation_checks
 from udict.operations.contract import Backend
+from udict.operations.operation_checks import cause_of, operation_checks
 
 
 def prove(backend: Backend, reference: Backend) -> None:
