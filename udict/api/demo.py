@@ -34,9 +34,11 @@ def demo(reporter: Reporter = QUIET) -> Demo:
     ):
         reporter.say(f"Ingesting the sample's vectors and word lists for {', '.join(LANGUAGES)}")
         ingest_sample(home)
-        train(home, LANGUAGES, settings={"steps": 15}, backend="numpy")  # fewer steps keep it to seconds
-        words = [word for word, _ in read_pairs(SAMPLE / "test.tsv", ("eng", "ita")).pairs[::25]]
-        return Demo(translate(home, words, "eng", k=3, lookup=False), evaluate(home, backend="numpy"))
+        train(home, LANGUAGES, settings={"steps": 0}, backend="numpy")  # the slowest step gains nothing on so few words
+        test_pairs = read_pairs(SAMPLE / "test.tsv", ("eng", "ita")).pairs
+        words = [word for word, _ in test_pairs[::25]]
+        translations = translate(home, words, "eng", k=3, lookup=False)
+        return Demo(translations, evaluate(home, backend="numpy"))
 
 
 def ingest_sample(home: Home) -> None:

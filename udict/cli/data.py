@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,26 +12,18 @@ import udict
 from udict.base.text import plain
 from udict.cli import output, root
 
-score_rule = click.option(
-    "--score",
-    type=click.Choice(["sum", "max"]),
-    default="sum",
-    help="sum: each source group's best quality, added up (the default). max: the best quality.",
-)
-min_score = click.option("--min-score", type=float, metavar="N", help="Leave out pairs that score less.")
+if TYPE_CHECKING:
+    from udict.api.info import Info
+
+_BLANKS = str.maketrans("\t\n\r", "   ")
 
 
 @root.main.command()
 @root.as_json
 @root.with_home
 def info(home: udict.Home, as_json: bool) -> None:
-    """Show languages, vectors, dictionaries and usable pairs."""
+    """Show the languages, vectors and dictionaries that udict has."""
     from dataclasses import asdict
-
-    from udict.api.info import FEW_LANGUAGES
-
-    def listed(languages: Sequence[str]) -> str:
-        return ", ".join(languages) if len(languages) <= FEW_LANGUAGES else f"{len(languages):,} languages"
 
     found = udict.info(home)
     if as_json:
@@ -40,35 +32,56 @@ def info(home: udict.Home, as_json: bool) -> None:
     output.line(f"Home: {found.home}")
     output.line(f"Database: {found.database}")
     output.line(f"Runs: {found.runs}")
-    sections: list[tuple[list[str], list[Any]]] = [
-        (
-            ["Language", "Vectors", ">Words", ">Width", "Default"],
-            [(v.language, v.name, v.words, v.width, "yes" * v.is_default) for v in found.vectors],
-        ),
-        (["Dictionary", "Kind", "Languages"], [(d.name, d.kind, listed(d.languages)) for d in found.dictionaries]),
-        (["Language pair", ">Pairs", ">Usable"], [(f"{p.source}-{p.target}", p.pairs, p.usable) for p in found.pairs]),
-    ]
-    for headings, rows in sections:
-        if rows:
-            output.line()
-            output.table(headings, rows)
+    if found.vectors:
+        _show_vectors(found)
+    if found.dictionaries:
+        _show_dictionaries(found)
+    if found.pairs:
+        _show_pair_counts(found)
     if not found.languages and not found.dictionaries:
         output.line("Nothing is here yet; start with `udict ingest panlex`.")
+
+
+def _show_vectors(found: Info) -> None:
+    rows = ([v.language, v.name, v.words, v.width, "yes" if v.is_default else "no"] for v in found.vectors)
+    output.line()
+    output.table(["Language", "Vector set", ">Words", ">Dimensions", "Used by default"], rows)
+
+
+def _show_dictionaries(found: Info) -> None:
+    from udict.api.info import FEW_LANGUAGES
+
+    def listed(languages: Sequence[str]) -> str:
+        return ", ".join(languages) if len(languages) <= FEW_LANGUAGES else f"{len(languages):,} languages"
+
+    rows = ([entry.name, entry.kind, listed(entry.languages)] for entry in found.dictionaries)
+    output.line()
+    output.table(["Dictionary", "Kind", "Languages"], rows, wrap=True)
+
+
+def _show_pair_counts(found: Info) -> None:
+    rows = ([f"{count.source}-{count.target}", count.pairs, count.usable] for count in found.pairs)
+    output.line()
+    output.table(["Languages", ">Word pairs", ">Pairs to train on"], rows)
+    output.notes("Pairs to train on: both words have vectors, and the pair is not a test pair.")
 
 
 @root.main.command()
 @root.langs("eng,ita", "The languages of the two columns.")
 @root.dicts
-@score_rule
-@min_score
+@root.score_rule
+@root.min_score
 @click.option("--split", type=click.Choice(["train", "test"]), help="Default: both.")
 @root.via
 @root.with_home
 def pairs(home: udict.Home, **options: Any) -> None:
     """Print translation pairs, best first: word, word and score between tabs."""
-    # A program reads the words as stored, except for what would break a row.
-    blanks = str.maketrans("\t\n\r", "   ")
-    shown = plain if sys.stdout.isatty() else lambda word: word if word.isprintable() else word.translate(blanks)
+    shown = plain if sys.stdout.isatty() else _within_a_row
     for batch in udict.pairs(home, **options).to_batches(50_000):
         rows = zip(*(column.to_pylist() for column in batch.columns[:3]), strict=True)
         sys.stdout.write("".join(f"{shown(first)}\t{shown(second)}\t{score:.10g}\n" for first, second, score in rows))
+
+
+def _within_a_row(word: str) -> str:
+    """A program reads the words as stored, except for what would break a row."""
+    return word if word.isprintable() else word.translate(_BLANKS)

@@ -7,10 +7,11 @@ from typing import Any
 import click
 
 import udict
-from udict.base.text import percent
-from udict.cli import data, output, root
+from udict.cli import output, root, score_tables
 
 COUNT = click.IntRange(0)
+_WORDS_OF_EACH = (">Words, first\nlanguage", ">Words, second\nlanguage")
+Statistics = list[dict[str, Any]]  # by language pair, as `udict.dataset_stats` gives them
 
 
 @root.main.group()
@@ -23,8 +24,8 @@ def dataset() -> None:
 @root.langs("eng,ita", "Held-out words are those of each pair's earlier language.")
 @root.dicts
 @click.option("--dataset", "sets", multiple=True, metavar="NAME", help="Draw on another data set; may be repeated.")
-@data.score_rule
-@data.min_score
+@root.score_rule
+@root.min_score
 @click.option("--size", type=COUNT, metavar="N", help="Training pairs, commonest first. Default: all.")
 @click.option("--validation-size", type=COUNT, metavar="N", help="Words. Default: a tenth, at most 1000.")
 @click.option(
@@ -47,7 +48,8 @@ def dataset() -> None:
 @root.with_home
 def create(home: udict.Home, name: str, **options: Any) -> None:
     """Split one dictionary, or a union of them. Sizes are per language pair."""
-    output.line(f"Data set {name}: {'made' if udict.create_dataset(home, name, **options) else 'already there'}")
+    is_new = udict.create_dataset(home, name, **options)
+    output.line(f"Data set {name}: {'made' if is_new else 'already there'}")
     _show_sizes(udict.dataset_stats(home, name, vectors=options["vectors"]))
 
 
@@ -73,7 +75,7 @@ def list_datasets(home: udict.Home, as_json: bool) -> None:
 @click.argument("name", required=False)
 @root.dicts
 @root.langs("eng,ita", "Default: all that it has.", required=False)
-@data.score_rule
+@root.score_rule
 @root.vectors
 @root.as_json
 @root.with_home
@@ -84,51 +86,68 @@ def stats(home: udict.Home, langs: str | None, as_json: bool, **options: Any) ->
         output.print_json(found)
         return
     _show_sizes(found)
-    overlap = [
-        [_link(pair), splits, *_by_language(counts)] for pair in found for splits, counts in pair["overlap"].items()
+    _show_oddities(found)
+    _show_overlap(found)
+    _show_misses(found)
+    _show_scores(found)
+
+
+def _show_sizes(found: Statistics) -> None:
+    rows = []
+    for link, split, counts in _splits(found):
+        covered = [counts["usable"], output.share(counts["coverage"])] if "usable" in counts else ["", ""]
+        rows.append([link, split, counts["pairs"], *counts["words"].values(), *covered])
+    output.table(["Languages", "Split", ">Pairs", *_WORDS_OF_EACH, ">With\nvectors", ">Coverage"], rows)
+    output.notes(score_tables.COVERAGE)
+
+
+def _show_oddities(found: Statistics) -> None:
+    rows = [
+        [link, split, counts["identical"], counts["duplicates"], counts["punctuated"]]
+        for link, split, counts in _splits(found)
     ]
-    misses = [
-        [_link(pair), split, lang, *reasons.values()]
-        for pair in found
-        for split, counts in pair["splits"].items()
+    headings = ["Split", ">Same word on\nboth sides", ">Repeated, ignoring\nletter case", ">A word ends\nin , ; or :"]
+    _section("Pairs that may need a look", headings, rows)
+
+
+def _show_overlap(found: Statistics) -> None:
+    rows = [[_link(pair), splits, *counts.values()] for pair in found for splits, counts in pair["overlap"].items()]
+    _section("Words that are in two splits", ["Splits", *_WORDS_OF_EACH], rows)
+
+
+def _show_misses(found: Statistics) -> None:
+    rows = [
+        [link, split, lang, *reasons.values()]
+        for link, split, counts in _splits(found)
         for lang, reasons in counts.get("misses", {}).items()
     ]
-    scores = [[_link(pair), score, count] for pair in found for score, count in pair["scores"].items()]
-    for title, headings, rows in (
-        ("Words in two splits", ["Splits", ">First language", ">Second language"], overlap),
-        (
-            "Words without a vector as written",
-            ["Split", "Language", ">Case (matched)", ">Cut-off", ">Phrase", ">Bound stem", ">Absent"],
-            misses,
-        ),
-        ("Scores", [">Score", ">Pairs"], scores),
-    ):
-        if rows:
-            output.line()
-            output.table(["Languages", *headings], rows, title)
+    headings = ["Split", "Language", ">Other case", ">Cut off", ">Phrase", ">Bound stem", ">Absent"]
+    _section(
+        "Words without a vector as written",
+        headings,
+        rows,
+        "Other case: the vectors have it in another letter case, which is used.",
+        "Cut off: it lies past the --limit at which the vector file was read.",
+        "Bound stem: it starts or ends with a hyphen.",
+    )
+
+
+def _show_scores(found: Statistics) -> None:
+    rows = [[_link(pair), score, count] for pair in found for score, count in pair["scores"].items()]
+    note = "Score: higher with more and better sources; a plain list gives each pair 1."
+    _section("Pairs by score", [">Score", ">Pairs"], rows, note)
+
+
+def _section(title: str, headings: list[str], rows: list[list[Any]], *notes: str) -> None:
+    if rows:
+        output.line()
+        output.table(["Languages", *headings], rows, title)
+        output.notes(*notes)
+
+
+def _splits(found: Statistics) -> list[tuple[str, str, dict[str, Any]]]:
+    return [(_link(pair), split, counts) for pair in found for split, counts in pair["splits"].items()]
 
 
 def _link(pair: dict[str, Any]) -> str:
     return f"{pair['source']}-{pair['target']}"
-
-
-def _by_language(counts: dict[str, int]) -> list[str]:
-    return [f"{count:,} {lang}" for lang, count in counts.items()]
-
-
-def _show_sizes(found: list[dict[str, Any]]) -> None:
-    counted = ("identical", "duplicates", "punctuated")
-    output.table(
-        ["Split", ">Pairs", ">Words", ">Words", *(f">{name.title()}" for name in counted), ">Usable", ">Coverage"],
-        (
-            [
-                split,
-                counts["pairs"],
-                *_by_language(counts["words"]),
-                *(counts[name] for name in counted),
-                *([counts["usable"], percent(counts["coverage"])] if "usable" in counts else ["", ""]),
-            ]
-            for pair in found
-            for split, counts in pair["splits"].items()
-        ),
-    )

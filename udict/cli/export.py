@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import combinations
 from typing import Any
 
 import click
 
 import udict
-from udict.cli import evaluate, root
+from udict.cli import root
 
 output_file = click.option(
     "-o",
@@ -38,7 +39,8 @@ def export() -> None:
 @root.with_home
 def vectors(home: udict.Home, **options: Any) -> None:
     """Write a language's vectors in the shared space."""
-    home.reporter.say(f"Wrote {' and '.join(map(str, udict.export_vectors(home, **options)))}")
+    files = udict.export_vectors(home, **options)
+    home.reporter.say(f"Wrote {' and '.join(map(str, files))}")
 
 
 @export.command()
@@ -65,9 +67,20 @@ def vectors(home: udict.Home, **options: Any) -> None:
 @root.with_home
 def dictionary(home: udict.Home, no_lookup: bool, **options: Any) -> None:
     """Write attested and predicted translations, or a global dictionary of concepts."""
-    home.reporter.say(
-        f"Wrote {udict.export_dictionary(home, lookup=not no_lookup, **options):,} rows to {options['output']}"
-    )
+    rows = udict.export_dictionary(home, lookup=not no_lookup, **options)
+    home.reporter.say(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {options['output']}")
+    if _predicts_nothing(home, options["run"], options["langs"]):
+        home.reporter.say("It holds no predictions, since these languages have not aligned.")
+    elif not rows:
+        home.reporter.say("Nothing was attested or predicted for these words and options.")
+
+
+def _predicts_nothing(home: udict.Home, run: str | None, langs: str | None = None) -> bool:
+    from udict.base.languages import languages
+
+    trained = udict.load_run(home, run, cache=False)
+    codes = [trained.language(code) for code in languages(langs or trained.languages)]
+    return all(trained.verdict.refusal(*link) for link in combinations(codes, 2))
 
 
 @export.command()
@@ -81,6 +94,8 @@ def model(home: udict.Home, **options: Any) -> None:
     """Write a folder that `udict.load` opens with no database."""
     udict.export_model(home, **options)
     home.reporter.say(f"Wrote {options['output']}")
+    if _predicts_nothing(home, options["run"]):
+        home.reporter.say("It will predict nothing, since its languages have not aligned.")
 
 
 @root.main.command()
@@ -89,7 +104,7 @@ def model(home: udict.Home, **options: Any) -> None:
 @click.option(
     "--words", default="", metavar="dog,house", help="Words of the first language to draw. Default: a sample."
 )
-@evaluate.test_options
+@root.test_options
 @root.with_home
 def report(home: udict.Home, words: str, **options: Any) -> None:
     """Write one HTML page on runs, by default the latest."""

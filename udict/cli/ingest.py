@@ -42,7 +42,10 @@ class _Readers(click.Group):
             from udict.api.ingest.vectors import IngestedVectors
 
             result = reader.ingest(home, location, **options)
-            _show_vectors(result) if isinstance(result, IngestedVectors) else _show_dictionary(result)
+            if isinstance(result, IngestedVectors):
+                _show_vectors(result)
+            else:
+                _show_dictionary(result)
 
         location = click.Argument(["location"], required=not reader.location.startswith("["), metavar=reader.location)
         return click.Command(
@@ -58,7 +61,8 @@ def ingest() -> None:
 def _option(option: Option) -> click.Option:
     kind = option.type if isinstance(option.type, type) else click.Choice(option.type)
     details: dict[str, Any] = {"is_flag": True} if kind is bool else {"type": kind, "metavar": option.metavar}
-    details |= {} if option.default is None else {"default": option.default}
+    if option.default is not None:
+        details["default"] = option.default
     return click.Option([f"--{option.name}"], help=option.help, required=option.required, **details)
 
 
@@ -90,9 +94,10 @@ def _show_dictionary(result: IngestedDictionary) -> None:
 
 def _show_vectors(result: IngestedVectors) -> None:
     found = result.vector_set
-    role = "the default" if found.is_default else f"not the default; use --vectors {found.language}={found.name}"
     state = "" if result.changed else "already there, "
-    output.line(f"Vectors {found.name} of {found.language}: {state}{found.words:,} words, width {found.width} ({role})")
+    output.line(f"Vectors {found.name} of {found.language}: {state}{found.words:,} words, {found.width} dimensions")
+    if not found.is_default:
+        output.line(f"They are not the default; train on them with --vectors {found.language}={found.name}")
     if result.left_out:
         rows = ", ".join(f"{count:,} {reason}" for reason, count in result.left_out.items())
         remedy = "; if the file is not UTF-8, give --encoding" if "undecodable" in result.left_out else ""

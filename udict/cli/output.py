@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -10,11 +11,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from udict.base.progress import Advance, Reporter
-from udict.base.text import UNPRINTABLE, plain
+from udict.base.text import UNPRINTABLE, percent, plain
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+WIDTH = 80
+_PIPE_WIDTH = 10_000  # a program that reads a table should get each row whole
 _LOG_SECONDS = 15
 
 
@@ -22,29 +25,85 @@ def line(text: object = "") -> None:
     click.echo(plain(text))
 
 
+def lines(ready: Iterable[str]) -> None:
+    """Write lines that are `plain` already, as those of `filled` are."""
+    click.echo("\n".join(ready))
+
+
+def notes(*sentences: str) -> None:
+    """Explain the terms of what was just shown."""
+    if sentences:
+        line()
+    for sentence in sentences:
+        lines(filled(sentence.split(" "), "", indent="  "))
+
+
+def filled(pieces: Iterable[str], start: str, indent: str | None = None) -> Iterator[str]:
+    """Lines of at most `WIDTH` columns: `start`, then the pieces, which by default line up under the first.
+
+    A piece that is too long for a line breaks at its spaces. A word is never cut.
+    """
+    indent = " " * len(start) if indent is None else indent
+    text = start
+    used = len(start)
+    gap = ""
+    for piece in map(plain, pieces):
+        for part in piece.split(" ") if len(indent) + _columns(piece) > WIDTH else [piece]:
+            width = _columns(part)
+            if gap and used + 1 + width > WIDTH:
+                yield text
+                text = indent
+                used = len(indent)
+                gap = ""
+            text += gap + part
+            used += len(gap) + width
+            gap = " "
+    yield text
+
+
+def _columns(text: str) -> int:
+    """Chinese characters take two columns of a terminal, and combining marks none."""
+    if text.isascii():
+        return len(text)
+    spacing = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in spacing)
+
+
+def share(fraction: float) -> str:
+    return f"{percent(fraction)}%"
+
+
 def print_json(value: Any) -> None:
     text = json.dumps(value, ensure_ascii=False, default=str)
     sys.stdout.write(UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n")
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
-    """A heading that starts with > is that of a column aligned to the right."""
+def table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None, *, wrap: bool = False
+) -> None:
+    """A heading that starts with > is that of a column aligned to the right.
+
+    Cells wrap to the width of a terminal. Elsewhere they do so only with `wrap`, which is for tables of sentences.
+    """
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for heading in headings:
-        drawn.add_column(
-            Text(plain(heading.lstrip(">"))), justify="right" if heading[:1] == ">" else "left", overflow="fold"
-        )
+        name = Text(plain(heading.removeprefix(">"), keep="\n"))
+        drawn.add_column(name, justify="right" if heading.startswith(">") else "left", overflow="fold")
     for row in rows:
         drawn.add_row(*(Text(plain(f"{cell:,}" if type(cell) is int else cell)) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else 10_000)  # a pipe should get whole lines
-    if title:
-        console.print(Text(plain(title), "bold"))
-    console.print(drawn)
+    console = Console()
+    if not sys.stdout.isatty():
+        console.width = WIDTH if wrap else _PIPE_WIDTH
+    with console.capture() as captured:
+        if title:
+            console.print(Text(plain(title), "bold"))
+        console.print(drawn)
+    lines(row.rstrip() for row in captured.get().splitlines())
 
 
 class Terminal(Reporter):
@@ -64,7 +123,8 @@ class Terminal(Reporter):
         if not sys.stderr.isatty():
             yield self._logged(description, total)
             return
-        progress = self._progress = self._progress or _progress_bars()
+        progress = self._progress or _progress_bars()
+        self._progress = progress
         task = progress.add_task(plain(description), total=total)
         progress.start()
         try:
@@ -76,7 +136,8 @@ class Terminal(Reporter):
                 self._progress = None
 
     def _logged(self, description: str, total: int | None) -> Advance:
-        done, last = 0, time.monotonic()
+        done = 0
+        last = time.monotonic()
 
         def advance(amount: int) -> None:
             nonlocal done, last

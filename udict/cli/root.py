@@ -37,9 +37,16 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on this Da
 retrieval = click.option(
     "--retrieval",
     type=click.Choice(["ranked", "csls", "nn", "invsoftmax", "invrank"]),
-    help="Default: ranked where the run has a ranker, else csls.",
+    help="How answers are ordered. Default: ranked where the run has a ranker, else csls.",
 )
 via = click.option("--via", default="", metavar="fra,deu", help="Add two-hop pairs through these languages.")
+score_rule = click.option(
+    "--score",
+    type=click.Choice(["sum", "max"]),
+    default="sum",
+    help="sum: each source group's best quality, added up (the default). max: the best quality.",
+)
+min_score = click.option("--min-score", type=float, metavar="N", help="Leave out pairs that score less.")
 run_option = click.option("--run", metavar="RUN", help="Default: the latest.")
 
 
@@ -54,6 +61,35 @@ def whole_numbers(_context: click.Context, _option: click.Parameter, text: str |
         raise click.BadParameter("give whole numbers between commas, as in 1,5,10") from None
 
 
+def test_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that say what to score."""
+    options = [
+        dicts,
+        click.option("--dataset", metavar="NAME", help="Default: the run's own, if it has one."),
+        click.option("--split", type=click.Choice(["test", "validation"]), default="test", help="Of the data set."),
+        click.option("--test", type=PATH, metavar="FILE", help="A file of test pairs."),
+        langs("eng,ita", "The test file's two columns, or the one language pair to score.", required=False),
+        click.option(
+            "--direction", type=click.Choice(["forward", "backward", "both"]), default="both", help="Default: both."
+        ),
+        retrieval,
+        click.option(
+            "--k",
+            "-k",
+            "ks",
+            default="1,5,10",
+            callback=whole_numbers,
+            metavar="1,5,10",
+            help="Score the best k answers, as P@k.",
+        ),
+        encoding,
+        backend,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 class _Root(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -63,7 +99,9 @@ class _Root(click.Group):
         except OSError as error:
             if error.errno == errno.EPIPE:  # click ends quietly when a reader such as `head` has had enough
                 raise
-            message = f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}."
+            message = f"{error.strerror or error}."
+            if error.filename:
+                message = f"{error.filename}: {message}"
         except UnicodeEncodeError as error:
             message = f"{excerpt(error.object)} cannot be written as {error.encoding}; rename it."
         except MemoryError as error:
@@ -78,7 +116,7 @@ class _Root(click.Group):
 @click.option("--offline", is_flag=True, envvar="UDICT_OFFLINE", help="Never download.")
 @click.version_option(udict.__version__, prog_name="udict")
 def main(home: Path | None, db: str | None, offline: bool) -> None:
-    """A global dictionary: one map per language into one shared space.
+    """Translate words between languages, also words that no dictionary has.
 
     Start with `udict demo`. For real data, run `udict ingest panlex`, then `udict train --langs eng,ita,spa`.
     """

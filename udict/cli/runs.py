@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import udict
-from udict.base.text import cell, percent
-from udict.cli import evaluate, output, root
+from udict.base.text import cell
+from udict.cli import output, root, score_tables
 
 if TYPE_CHECKING:
-    from udict_db.runs import Run
+    from udict_db.runs import Metric, Run
+
+_CHECKSUM = re.compile(r"\b([0-9a-f]{12})[0-9a-f]{52}\b")
 
 
 @root.main.group()
@@ -28,13 +32,11 @@ def list_runs(home: udict.Home, as_json: bool) -> None:
     if as_json:
         output.print_json([_summary(run) for run in found])
         return
-    output.table(
-        ["Run", "Method", "Languages", "Created (UTC)", "State"],
-        (
-            [r.name, r.provenance["method"], ", ".join(r.languages), f"{r.created:%Y-%m-%d %H:%M}", _state(r)]
-            for r in found
-        ),
+    rows = (
+        [run.name, _summary(run)["method"], ", ".join(run.languages), f"{run.created:%Y-%m-%d %H:%M}", _state(run)]
+        for run in found
     )
+    output.table(["Run", "Method", "Languages", "Created (UTC)", "State"], rows)
 
 
 @runs.command()
@@ -43,27 +45,41 @@ def list_runs(home: udict.Home, as_json: bool) -> None:
 @root.with_home
 def show(home: udict.Home, run: str | None, as_json: bool) -> None:
     """Show all that repeats a run, and what was measured while it trained."""
-    from udict.base.settings import flattened
-
     details = udict.show_run(home, run)
     summary = _summary(details.run) | {"checkpoints": details.checkpoints}
     if as_json:
         metrics = [dict(zip(("epoch", "name", "subject", "value"), row, strict=True)) for row in details.metrics]
         output.print_json(summary | {"metrics": metrics})
         return
-    output.table(["Key", "Value"], ([key, cell(value)] for key, value in flattened(summary).items() if cell(value)))
-    if details.metrics:
-        values = {(epoch, f"{name} {subject}".strip()): value for epoch, name, subject, value in details.metrics}
-        columns = sorted({column for _, column in values})
-        epochs = sorted({epoch for epoch, _ in values})
+    held_out = summary.pop("validation", None)
+    _show_facts(summary)
+    if held_out:
         output.line()
-        output.table(
-            [">Epoch", *(f">{column}" for column in columns)],
-            (
-                [epoch, *(f"{values[epoch, c]:.6g}" if (epoch, c) in values else "" for c in columns)]
-                for epoch in epochs
-            ),
-        )
+        score_tables.show_held_out(held_out)
+    _show_metrics(details.metrics, "Epoch" if "epochs" in summary["settings"] else "Step")
+
+
+def _show_facts(summary: dict[str, Any]) -> None:
+    from udict.base.settings import flattened
+
+    shown = {key: _CHECKSUM.sub(r"\1", cell(value)) for key, value in flattened(summary).items()}
+    output.table(["Key", "Value"], ([key, value] for key, value in shown.items() if value), wrap=True)
+    output.notes("Checksums are cut short here; --json has them whole.")
+
+
+def _show_metrics(metrics: Sequence[Metric], step: str) -> None:
+    """One table for each measure, with a column for each language or direction that it was taken of."""
+    for measure in sorted({name for _, name, _, _ in metrics}):
+        cells = {
+            (epoch, subject): output.share(value) if "P@" in name else f"{value:.6g}"
+            for epoch, name, subject, value in metrics
+            if name == measure
+        }
+        subjects = sorted({subject for _, subject in cells})
+        epochs = sorted({epoch for epoch, _ in cells})
+        rows = ([epoch, *(cells.get((epoch, subject), "") for subject in subjects)] for epoch in epochs)
+        output.line()
+        output.table([f">{step}", *(f">{subject or 'Value'}" for subject in subjects)], rows, f"In training: {measure}")
 
 
 @runs.command()
@@ -71,7 +87,8 @@ def show(home: udict.Home, run: str | None, as_json: bool) -> None:
 @root.with_home
 def delete(home: udict.Home, names: tuple[str, ...]) -> None:
     """Delete runs, with the files that only they used."""
-    for run in [udict.show_run(home, name).run for name in dict.fromkeys(names)]:
+    found = [udict.show_run(home, name).run for name in dict.fromkeys(names)]  # a wrong name must delete nothing
+    for run in found:
         udict.delete_run(home, run)
         output.line(f"Deleted the run {run.name}")
 
@@ -79,49 +96,23 @@ def delete(home: udict.Home, names: tuple[str, ...]) -> None:
 @runs.command()
 @click.argument("first", metavar="RUN")
 @click.argument("others", nargs=-1, required=True, metavar="RUN...")
-@evaluate.test_options
+@root.test_options
 @root.as_json
 @root.with_home
 def compare(home: udict.Home, first: str, others: tuple[str, ...], as_json: bool, **test: Any) -> None:
     """Say how runs differ from the first, and whether by more than noise."""
     found = udict.compare_runs(home, [first, *others], **test)
-    changes = [(run, change) for run, own in zip(found.runs[1:], found.differences, strict=True) for change in own]
     if as_json:
-        differences = [{"run": run, **vars(change), "significant": change.significant} for run, change in changes]
+        differences = [
+            {"run": run, **vars(change), "significant": change.significant}
+            for run, own in zip(found.runs[1:], found.differences, strict=True)
+            for change in own
+        ]
         output.print_json({"runs": found.runs, "facts": found.facts, "differences": differences})
         return
-    output.table(["", *found.runs], ([key, *map(cell, values)] for key, values in found.facts.items()))
-    if changes:
-        output.line()
-        output.table(
-            [
-                "Run",
-                "Direction",
-                "Retrieval",
-                ">Queries",
-                f">P@{changes[0][1].k}",
-                f">{first}'s",
-                ">Difference",
-                ">95%",
-                ">p",
-                "Verdict",
-            ],
-            (
-                [
-                    run,
-                    f"{change.source}-{change.target}",
-                    change.retrieval,
-                    change.queries,
-                    percent(change.second),
-                    percent(change.first),
-                    f"{100 * (change.second - change.first):+.1f}",
-                    " to ".join(map(percent, change.interval)),
-                    f"{change.p_value:.2g}",
-                    "more than noise" if change.significant else "within noise",
-                ]
-                for run, change in changes
-            ),
-        )
+    facts = ([key, *map(cell, values)] for key, values in found.facts.items())
+    output.table(["What differs", *found.runs], facts)
+    score_tables.show_differences(found.runs, found.differences)
 
 
 def _state(run: Run) -> str:

@@ -7,8 +7,10 @@ from typing import Any
 import click
 
 import udict
-from udict.base.text import percent
-from udict.cli import output, root
+from udict.cli import output, root, score_tables
+
+_KS = (1, 5, 10)
+Rows = list[dict[str, Any]]
 
 
 @root.main.command()
@@ -27,46 +29,46 @@ def sweep(home: udict.Home, assigned: tuple[str, ...], as_json: bool, **options:
     if as_json:
         output.print_json(vars(result))
         return
-    published = any(row["published"] for row in result.scores)
-    output.table(
-        [
-            "Experiment",
-            "Varied",
-            "Direction",
-            "Retrieval",
-            ">P@1",
-            ">P@5",
-            ">P@10",
-            *["Published"] * published,
-            ">Coverage",
-            ">Seconds",
-            "Run",
-        ],
-        (
-            [
-                row["experiment"],
-                row["label"],
-                f"{row['source']}-{row['target']}",
-                row["retrieval"],
-                *(percent(row[f"p{k}"]) for k in (1, 5, 10)),
-                *[" / ".join(map(percent, row["published"] or ()))] * published,
-                percent(row["coverage"]),
-                f"{row['seconds']:.1f}",
-                row["run"],
-            ]
-            for row in result.scores
-        ),
-        result.title,
-    )
-    if result.facts:
+    if result.title:
+        output.line(f"Sweep: {result.title}")
+    for experiment in dict.fromkeys(row["experiment"] for row in result.scores):
         output.line()
-        output.table(
-            ["Of", "Figure", ">Obtained", ">Published"],
-            (
-                [fact["subject"], fact["figure"], _number(fact["obtained"]), _number(fact["published"])]
-                for fact in result.facts
-            ),
-        )
+        _show_experiment(experiment, [row for row in result.scores if row["experiment"] == experiment])
+    output.notes(
+        *score_tables.explain_precision(_KS),
+        score_tables.COVERAGE,
+        *score_tables.explain_rules(row["retrieval"] for row in result.scores),
+    )
+    _show_runs(result.scores)
+    if result.facts:
+        _show_facts(result.facts)
+
+
+def _show_experiment(name: str, scores: Rows) -> None:
+    """Published figures go on a row of their own, under those obtained."""
+    rows = []
+    for score in scores:
+        direction = f"{score['source']}-{score['target']}"
+        precisions = [output.share(score[f"p{k}"]) for k in _KS]
+        rows.append([score["label"], direction, score["retrieval"], *precisions, output.share(score["coverage"])])
+        if score["published"]:
+            rows.append(["", "", "published", *map(output.share, score["published"])])
+    headings = ["Varied", "Direction", "Retrieval", *(f">P@{k}" for k in _KS), ">Coverage"]
+    output.table(headings, rows, name, wrap=True)
+
+
+def _show_runs(scores: Rows) -> None:
+    rows = dict.fromkeys(
+        (score["run"], f"{score['seconds']:.1f}", score["experiment"], score["label"]) for score in scores
+    )
+    output.line()
+    output.table(["Run", ">Seconds", "Experiment", "Varied"], rows)
+
+
+def _show_facts(facts: Rows) -> None:
+    rows = ([fact["subject"], fact["figure"], _number(fact["obtained"]), _number(fact["published"])] for fact in facts)
+    output.line()
+    output.table(["Of", "Figure", ">Obtained", ">Published"], rows, wrap=True)
 
 
 def _number(value: object) -> str:

@@ -5,18 +5,21 @@ import click
 import udict
 from udict.base.errors import UdictError
 from udict.cli import output, root
-from udict.cli.evaluate import show_scores
-from udict.cli.translate import show_translations
+from udict.cli.dictionary_entry import show_translations
+from udict.cli.score_tables import show_scores
 
 
 @root.main.command()
 def demo() -> None:
     """Run the whole job on a bundled sample, offline, in a scratch folder."""
     result = udict.demo(output.Terminal())
+    output.line()
     output.line("Words that the model was not trained on:")
+    output.line()
     show_translations(result.translations)
     output.line()
-    output.line("Scores, in percent, on all held-out words of the sample's model-labelled word list:")
+    output.line("Scores on all test words of the sample's model-labelled word list:")
+    output.line()
     show_scores(result.scores)
 
 
@@ -34,6 +37,7 @@ def backends(context: click.Context, as_json: bool) -> None:
     output.table(
         ["Backend", "Available", "Package", "Device or reason"],
         ([s.name, "yes" if s.available else "no", s.package, s.device or s.reason] for s in found),
+        wrap=True,
     )
 
 
@@ -50,18 +54,16 @@ def check(name: str, only: str, as_json: bool) -> None:
     if as_json:
         output.print_json([vars(result) for result in results])
     else:
-        output.table(
-            ["Check", ">Time, ms", ">NumPy's, ms", "Result"],
-            (
-                [
-                    r.name,
-                    *(f"{1000 * time:.1f}" if time else "" for time in (r.seconds, r.numpy_seconds)),
-                    r.reason or "passed",
-                ]
-                for r in results
-            ),
+        rows = (
+            [result.name, _milliseconds(result.seconds), _milliseconds(result.numpy_seconds), result.reason or "passed"]
+            for result in results
         )
+        output.table(["Check", ">Time, ms", ">NumPy's, ms", "Result"], rows)
     if failed := sum(not result.passed for result in results):
         raise UdictError(f"The backend {name} fails {failed} of {len(results)} checks.")
     if not results:
         raise UdictError(f"No check has '{only}' in its name.")
+
+
+def _milliseconds(seconds: float | None) -> str:
+    return f"{1000 * seconds:.1f}" if seconds else ""

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import udict
-from udict.base.text import percent
-from udict.cli import output, root
+from udict.cli import output, root, score_tables
+
+if TYPE_CHECKING:
+    from udict_db.runs import Run
 
 
 @root.main.command()
@@ -42,25 +44,40 @@ def train(
 
     Languages that are not loaded yet come from PanLex's snapshot, and missing vectors are downloaded.
     """
-    from udict.base.settings import assignments, read_toml
-    from udict.methods import DEFAULT_METHOD
+    from udict.base.settings import assignments
 
     if resume is not None:
         run = udict.resume(home, resume or options["name"], backend=options["backend"].removesuffix("auto"))
     else:
-        written = read_toml(config) if config else {}
-        configured_method, table = written.pop("method", DEFAULT_METHOD), written.pop("settings", {})
-        settings = written | (table if isinstance(table, dict) else {"settings": table}) | assignments(assigned)
+        configured_method, settings = _read_config(config)
         options["langs"] = options["langs"] or ""
-        run = udict.train(home, method=method or configured_method, settings=settings, **options)
+        run = udict.train(
+            home, method=method or configured_method, settings=settings | assignments(assigned), **options
+        )
+    _show_run(run)
+
+
+def _read_config(file: Path | None) -> tuple[str, dict[str, Any]]:
+    """The method and its settings, which stand at the top of the file or in a table `settings`."""
+    from udict.base.settings import read_toml
+    from udict.methods import DEFAULT_METHOD
+
+    settings = read_toml(file) if file else {}
+    method = settings.pop("method", DEFAULT_METHOD)
+    if isinstance(settings.get("settings"), dict):
+        table = settings.pop("settings")
+        settings |= table
+    return method, settings
+
+
+def _show_run(run: Run) -> None:
     facts = run.provenance
     if scores := facts.get("validation"):
-        output.table(
-            ["Direction", ">Held-out words", ">Validation P@1", ">P@10"],
-            ([name, s["words"], percent(s["p1"]), percent(s["p10"])] for name, s in scores.items()),
-        )
+        score_tables.show_held_out(scores)
+        output.line()
     if unaligned := facts.get("unaligned"):
         output.line(f"Not aligned: {', '.join(unaligned)}")
+        output.line("Nothing is predicted between languages that have not aligned with each other.")
     output.line(f"Run {run.name}: {', '.join(run.languages)} by {facts['method']} on {facts['backend']}")
 
 
@@ -73,9 +90,10 @@ def methods(name: str | None, as_json: bool) -> None:
     if as_json:
         output.print_json(found)
     elif name:
-        output.line(found[0]["summary"])
-        output.table(
-            ["Setting", "Default", "Meaning"], ([key, *entry.values()] for key, entry in found[0]["settings"].items())
-        )
+        (method,) = found
+        output.lines(output.filled([method["summary"]], ""))
+        output.line()
+        settings = ([key, *entry.values()] for key, entry in method["settings"].items())
+        output.table(["Setting", "Default", "Meaning"], settings, wrap=True)
     else:
-        output.table(["Method", "Summary"], ([entry["name"], entry["summary"]] for entry in found))
+        output.table(["Method", "Summary"], ([entry["name"], entry["summary"]] for entry in found), wrap=True)

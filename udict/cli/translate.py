@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import udict
 from udict.cli import output, root
-
-if TYPE_CHECKING:
-    from udict.api.results.translate import Translation
+from udict.cli.dictionary_entry import show_neighbours, show_translations
 
 
 @root.main.command()
@@ -51,31 +48,6 @@ def translate(
         show_translations(translations)
 
 
-def show_translations(translations: Sequence[Translation]) -> None:
-    def attested(found: Translation) -> str:
-        return ", ".join(f"{entry.word} {entry.score:g} ({_sources(entry.sources)})" for entry in found.attested)
-
-    def predicted(found: Translation) -> str:
-        if found.unaligned:
-            return "not aligned"
-        if not found.predicted:
-            return "no vector" + f"; did you mean {', '.join(found.suggestions)}?" * bool(found.suggestions)
-        return ", ".join(f"{entry.word} {entry.score:.2f}" for entry in found.predicted) + " (from subwords)" * (
-            not found.known
-        )
-
-    looked_up = any(found.attested for found in translations)
-    measure = "confidence" if translations and translations[0].retrieval == "ranked" else "score"
-    output.table(
-        ["Word", "To", f"Predicted, with {measure}", *["Attested, with score (sources)"] * looked_up],
-        ([found.word, found.target, predicted(found), *[attested(found)] * looked_up] for found in translations),
-    )
-
-
-def _sources(labels: Sequence[str]) -> str:
-    return "; ".join(labels[:2]) + f"; {len(labels) - 2} more" * (len(labels) > 2)
-
-
 @root.main.command()
 @click.argument("word")
 @click.option("--from", "source", metavar="eng", help="Default: the language in which the word is commonest.")
@@ -92,5 +64,4 @@ def neighbours(home: udict.Home, word: str, source: str | None, run: str | None,
     if as_json:
         output.print_json({lang: [entry._asdict() for entry in entries] for lang, entries in found.items()})
     else:
-        columns = ([f"{entry.word} {entry.score:.2f}" for entry in entries] for entries in found.values())
-        output.table(list(found), zip_longest(*columns, fillvalue=""))
+        show_neighbours(word, found)

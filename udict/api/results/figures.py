@@ -10,6 +10,7 @@ from typing import Any, ParamSpec
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from udict.base.text import plain
 from udict.evaluation.scores import Score
@@ -28,6 +29,9 @@ _STYLE: Any = {
     "figure.constrained_layout.use": True,
 }
 _MOST_LEGEND_ENTRIES = 12
+_HALF_PAGE = (4.6, 3.2)  # inches
+_PAGE_WIDTH = 9.4
+_LABEL_SIZE = (0.11, 0.045)  # as shares of the spread of the points
 
 
 def _as_svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
@@ -45,46 +49,58 @@ def _as_svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
 
 
 def _legend(axes: Any) -> None:
-    if 0 < len(axes.get_legend_handles_labels()[1]) <= _MOST_LEGEND_ENTRIES:
-        axes.legend(fontsize=8)
+    entries = len(axes.get_legend_handles_labels()[1])
+    if 0 < entries <= _MOST_LEGEND_ENTRIES:
+        axes.legend(fontsize=8, ncols=1 if entries <= 3 else 2)
+
+
+def _in_percent(axis: Any) -> None:
+    """For an axis whose values are shares of 1."""
+    axis.set_major_formatter(PercentFormatter(xmax=1))
 
 
 @_as_svg
 def curves(metrics: Sequence[Metric], step: str, *, wide: bool) -> Figure:
     names = [name for name in sorted({name for _, name, _, _ in metrics}) if not name.endswith(("P@5", "P@10"))]
-    figure = Figure((max(3.1 * len(names), 9.4) if wide else 4.6, 3.2))
+    figure = Figure((max(3.1 * len(names), _PAGE_WIDTH), _HALF_PAGE[1]) if wide else _HALF_PAGE)
     for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
         for subject in sorted({subject for _, found, subject, _ in metrics if found == name}):
             points = [(epoch, value) for epoch, *key, value in metrics if key == [name, subject]]
             axes.plot(*zip(*points, strict=True), marker=".", label=subject or None)
         axes.set(xlabel=step, title=name)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        if "P@" in name:
+            _in_percent(axes.yaxis)
         _legend(axes)
     return figure
 
 
 @_as_svg
 def singular_values(model: Model) -> Figure:
-    axes = (figure := Figure((4.6, 3.2))).subplots()
+    figure = Figure(_HALF_PAGE)
+    axes = figure.subplots()
     for lang, matrix in model.maps.items():
         values = np.linalg.svd(matrix.astype(float), compute_uv=False)
         axes.semilogy(np.arange(1, len(values) + 1), np.maximum(values / (values[0] or 1), 1e-6), label=lang)
     axes.axhline(SMALL_SINGULAR_VALUE, color="grey", linestyle=":", linewidth=1)
-    axes.set(xlabel="direction", ylabel="share of the largest")
-    axes.yaxis.set_major_formatter("{x:g}")
+    axes.set(xlabel="dimension, strongest first", ylabel="share of the strongest")
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     axes.yaxis.set_minor_formatter("")
     _legend(axes)
     return figure
 
 
 @_as_svg
-def heat_map(p1: Mapping[tuple[str, str], float], languages: Sequence[str]) -> Figure:
-    axes = (figure := Figure((max(4.6, 0.4 * len(languages)), max(3.2, 0.3 * len(languages))))).subplots()
-    table = np.ma.masked_invalid([[100 * p1.get((a, b), np.nan) for b in languages] for a in languages])
-    figure.colorbar(axes.pcolormesh(table, cmap="Blues", vmin=0, vmax=100), label="P@1").solids.set_rasterized(False)  # type: ignore[union-attr]
-    for (a, b), share in p1.items():
-        place = languages.index(b) + 0.5, languages.index(a) + 0.5
-        axes.text(*place, f"{100 * share:.0f}", ha="center", va="center", color="white" if share > 0.55 else "black")
-    ticks = np.arange(len(languages)) + 0.5
+def heat_map(shares: Mapping[tuple[str, str], float], languages: Sequence[str]) -> Figure:
+    count = len(languages)
+    figure = Figure(np.maximum(_HALF_PAGE, (0.55 * count, 0.3 * count)).tolist())
+    axes = figure.subplots()
+    table = np.ma.masked_invalid([[shares.get((a, b), np.nan) for b in languages] for a in languages])
+    axes.pcolormesh(table, cmap="Blues", vmin=0, vmax=1)
+    for (source, target), share in shares.items():
+        place = languages.index(target) + 0.5, languages.index(source) + 0.5
+        axes.text(*place, f"{share:.0%}", ha="center", va="center", color="white" if share > 0.55 else "black")
+    ticks = np.arange(count) + 0.5
     axes.set(xticks=ticks, xticklabels=languages, yticks=ticks, yticklabels=languages, xlabel="to", ylabel="from")
     axes.invert_yaxis()
     return figure
@@ -92,49 +108,60 @@ def heat_map(p1: Mapping[tuple[str, str], float], languages: Sequence[str]) -> F
 
 @_as_svg
 def by_frequency(scores: Sequence[Score]) -> Figure:
-    axes = (figure := Figure((4.6, 3.2))).subplots()
+    figure = Figure(_HALF_PAGE)
+    axes = figure.subplots()
     for score in scores:
-        k, bins = min(score.precision), score.by_frequency()
-        axes.plot(
-            [part["ranks"] for part in bins],
-            [100 * part[f"p{k}"] for part in bins],
-            marker="o",
-            label=f"{score.source}-{score.target}",
-        )
-        axes.set(xlabel="rank of the query", ylabel=f"P@{k}", ylim=(0, 101))
+        k = min(score.precision)
+        bins = score.by_frequency()
+        ranks = [part["ranks"] for part in bins]
+        axes.plot(ranks, [part[f"p{k}"] for part in bins], marker="o", label=f"{score.source}-{score.target}")
+    axes.set(xlabel="the word's rank, commonest first", ylim=(0, 1.03))
+    _in_percent(axes.yaxis)
     _legend(axes)
     return figure
 
 
 @_as_svg
 def word_map(model: Model, groups: Sequence[Mapping[str, str]]) -> Figure:
-    """Each group is a word and its translations, by language. The plane is that of the greatest spread."""
-    members = [(number, lang, word) for number, group in enumerate(groups) for lang, word in group.items()]
-    rows = np.vstack(
-        [model.backend.to_host(model.shared_rows(lang, model.vectors[lang].find([word]))) for _, lang, word in members]
-    )
-    rows = np.pad(rows - rows.mean(axis=0), ((0, 0), (0, 1)))
-    points = rows @ np.linalg.svd(rows, full_matrices=False)[2][:2].T
-    axes, owners = (figure := Figure((9.4, 5))).subplots(), np.array([number for number, _, _ in members])
-    # Labels are stacked beside their group and moved down past others, since translations lie almost on one spot.
-    cell, taken = np.ptp(points, axis=0) * (0.11, 0.04) + 1e-9, list[np.ndarray]()
-    for point, (number, lang, word) in zip(points, members, strict=True):
-        centre, colour = points[owners == number].mean(axis=0), f"C{model.languages.index(lang) % 10}"
-        place = np.array([points[owners == number, 0].max(), centre[1]]) + cell * (0.15, 1)
-        while any((np.abs(place - other) < cell * 0.99).all() for other in taken):
-            place = place - cell * (0, 1)
-        taken.append(place)
-        axes.plot(*point, "o", color=colour, markersize=4, label=lang if not number else None)
+    """Each group is a word and its translations, by language."""
+    members = [(lang, word) for group in groups for lang, word in group.items()]
+    points = _on_a_plane(model, members)
+    label_size = np.ptp(points, axis=0) * _LABEL_SIZE + 1e-9
+    places = _label_places(points, [len(group) for group in groups], label_size)
+
+    figure = Figure((_PAGE_WIDTH, 5))
+    axes = figure.subplots()
+    leader = {"arrowstyle": "-", "color": "#ccc", "relpos": (0, 0.5)}
+    for number, (lang, word) in enumerate(members):
+        colour = f"C{model.languages.index(lang) % 10}"
+        axes.plot(*points[number], "o", color=colour, markersize=4, label=lang if number < len(groups[0]) else None)
         axes.annotate(
-            plain(word)[:30],
-            point,
-            tuple(place),
-            color=colour,
-            va="center",
-            arrowprops={"arrowstyle": "-", "color": "#ccc", "relpos": (0, 0.5)},
+            plain(word)[:30], points[number], tuple(places[number]), color=colour, va="center", arrowprops=leader
         )
-    axes.update_datalim([*taken, *(place + cell * (1, 0) for place in taken)])
+    axes.update_datalim([*places, *(place + label_size * (1, 0) for place in places)])
     axes.autoscale_view()
     axes.set_axis_off()
     figure.legend(loc="outside upper left", ncols=10)
     return figure
+
+
+def _on_a_plane(model: Model, members: Sequence[tuple[str, str]]) -> np.ndarray:
+    """(words, 2): each language's word, in the plane of the greatest spread."""
+    rows = np.vstack(
+        [model.backend.to_host(model.shared_rows(lang, model.vectors[lang].find([word]))) for lang, word in members]
+    )
+    centred = np.pad(rows - rows.mean(axis=0), ((0, 1), (0, 1)))  # so that one word, or one dimension, spans a plane
+    plane = np.linalg.svd(centred, full_matrices=False).Vh[:2]
+    return centred[:-1] @ plane.T
+
+
+def _label_places(points: np.ndarray, group_sizes: Sequence[int], label_size: np.ndarray) -> list[np.ndarray]:
+    """Translations lie almost on one spot, so a group's labels are stacked beside it and moved down past others."""
+    places: list[np.ndarray] = []
+    for group in np.split(points, np.cumsum(group_sizes)[:-1]):
+        top = np.array([group[:, 0].max(), group[:, 1].mean()]) + label_size * (0.15, 1)
+        stack = top - np.outer(np.arange(len(group)), label_size * (0, 1))
+        while any((np.abs(stack - other) < label_size * (0.99, 1.4)).all(axis=1).any() for other in places):
+            stack = stack - label_size * (0, 0.5)
+        places += list(stack)
+    return places
