@@ -46,7 +46,7 @@ def list_runs(home: udict.Home, as_json: bool) -> None:
 def show(home: udict.Home, run: str | None, as_json: bool) -> None:
     """Show all that repeats a run, and what was measured while it trained."""
     details = udict.show_run(home, run)
-    summary = _summary(details.run) | {"checkpoints": details.checkpoints}
+    summary: dict[str, Any] = _summary(details.run) | {"checkpoints": details.checkpoints}
     if as_json:
         metrics = [dict(zip(("epoch", "name", "subject", "value"), row, strict=True)) for row in details.metrics]
         output.print_json(summary | {"metrics": metrics})

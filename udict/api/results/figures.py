@@ -48,10 +48,9 @@ def _as_svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
     return render
 
 
-def _legend(axes: Any) -> None:
-    entries = len(axes.get_legend_handles_labels()[1])
-    if 0 < entries <= _MOST_LEGEND_ENTRIES:
-        axes.legend(fontsize=8, ncols=1 if entries <= 3 else 2)
+def _legend(axes: Any, **place: Any) -> None:
+    if 0 < len(axes.get_legend_handles_labels()[1]) <= _MOST_LEGEND_ENTRIES:
+        axes.legend(fontsize=8, **place)
 
 
 def _in_percent(axis: Any) -> None:
@@ -117,7 +116,7 @@ def by_frequency(scores: Sequence[Score]) -> Figure:
         axes.plot(ranks, [part[f"p{k}"] for part in bins], marker="o", label=f"{score.source}-{score.target}")
     axes.set(xlabel="the word's rank, commonest first", ylim=(0, 1.03))
     _in_percent(axes.yaxis)
-    _legend(axes)
+    _legend(axes, loc="upper left", bbox_to_anchor=(1, 1))  # the lines may lie anywhere inside
     return figure
 
 
