@@ -1,20 +1,28 @@
-"""The manual stays true. Run this module to write the command reference."""
+"""The manual stays true. Run this module to write the command reference and the output that the pages show."""
 
+import contextlib
 import os
 import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import click
 import pytest
+from click.testing import CliRunner
 
 from udict.cli import main
 from udict.formats.sweep_files import read_sweep
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    *(ROOT / f"{name}.md" for name in ("README", "CONTRIBUTING", "CHANGELOG")),
+    *sorted((ROOT / "docs").glob("*.md")),
+]
+USING = ROOT / "docs/using.md"
+ON_THE_SAMPLE = [USING, ROOT / "docs/evaluation.md", ROOT / "README.md"]  # in the home that using.md makes
 INTRODUCTION = """# Commands
 
 This page is made from `--help`. Results go to standard output, and progress and messages to standard error.
@@ -40,9 +48,38 @@ def reference():
 
 
 def blocks(page, *kinds):
-    return [
-        (kind, code) for kind, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL) if kind in kinds
-    ]
+    return [code for kind, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL) if kind in kinds]
+
+
+def with_fresh_output():
+    """Follow using.md in the current folder. Returns each page's text, with what its commands print now."""
+    exec("".join(blocks(USING, "python")), {})
+    (exported,) = re.findall(r"^export (.*)", USING.read_text(), re.MULTILINE)
+    runner = CliRunner(env=dict(assignment.split("=") for assignment in exported.split()))
+
+    def run(command):
+        piped, arguments = re.fullmatch(r"(?:echo (\w+) \| )?udict (.*)", command).groups()
+        result = runner.invoke(main, ["--offline", *shlex.split(arguments)], input=piped, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    def refreshed(page):
+        def block(found):
+            lines = found[1].splitlines()
+            commands = [line.removeprefix("$ ") for line in lines if line.startswith("$ ")]
+            if page != USING and len(commands) == len(lines):  # it shows no output, and may need the reader's files
+                return found[0]
+            return "```console\n" + "".join(f"$ {command}\n{run(command)}" for command in commands) + "```"
+
+        return re.sub(r"```console\n(.*?)```", block, page.read_text(), flags=re.DOTALL)
+
+    return {page: refreshed(page) for page in ON_THE_SAMPLE}
+
+
+def wording(text):
+    """Without what differs from one processor to another: numbers, and all but the best of a list of guesses."""
+    text = re.sub(r"(?m)^( .*?\d%?), .*", r"\1", text)
+    return [re.sub(r"[<>+]?\d[\d.,]*|─+", "#", line).split() for line in text.splitlines()]
 
 
 def test_the_command_reference_is_current():
@@ -52,36 +89,44 @@ def test_the_command_reference_is_current():
     assert options((ROOT / "docs/commands.md").read_text()) == options(reference())
 
 
-@pytest.mark.parametrize("name", ["python.md", "using.md"])
-def test_the_examples_run(name, tmp_path, monkeypatch):
+def test_the_commands_print_what_the_pages_show(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    page = ROOT / "docs" / name
-    exec("".join(code for _, code in blocks(page, "python")), {})
-    subprocess.run(["bash", "-ec", "".join(code for _, code in blocks(page, "sh"))], check=True)
+    for page, fresh in with_fresh_output().items():
+        assert wording(page.read_text()) == wording(fresh), "run `python -m tests.test_docs`"
+    assert not Path(os.environ["UDICT_HOME"]).exists(), "the reader's own home was written to"
+    assert (tmp_path / "model/model.json").exists()
+
+
+def test_the_python_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("".join(blocks(ROOT / "docs/python.md", "python")), {})
     assert not Path(os.environ["UDICT_HOME"]).exists(), "the reader's own home was written to"
     assert (tmp_path / "model/model.json").exists()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_other_commands_parse_and_links_lead_somewhere(page):
-    for _, code in blocks(page, "console", "sh"):
+def test_commands_parse(page):
+    for code in blocks(page, "console", "sh"):
         for line in re.findall(r"^(?:\$ )?udict (.*)", code, re.MULTILINE):
-            command, context, arguments = main, click.Context(main), shlex.split(line, comments=True)
+            arguments = shlex.split(line, comments=True)
+            command = main
             while isinstance(command, click.Group) and arguments and not arguments[0].startswith("-"):
-                command = command.get_command(context, arguments.pop(0))
+                command = command.get_command(click.Context(main), arguments.pop(0))
             command.make_context("udict", arguments)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         file = page.parent / target if target else page
         assert file.exists(), target
-        headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE) if anchor else []
-        assert not anchor or anchor in [
-            re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
-        ]
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def test_the_sweep_example_is_valid(tmp_path):
-    (tmp_path / "s.toml").write_text(blocks(ROOT / "docs/sweeps.md", "toml")[0][1])
+    (tmp_path / "s.toml").write_text(blocks(ROOT / "docs/sweeps.md", "toml")[0])
     assert len(read_sweep(tmp_path / "s.toml").cells) == 8
 
 
@@ -93,3 +138,6 @@ def test_the_shell_completes_commands():
 
 if __name__ == "__main__":
     (ROOT / "docs/commands.md").write_text(reference())
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for page, text in with_fresh_output().items():
+            page.write_text(text)

@@ -15,7 +15,7 @@ def test_from_files_to_translations(any_database, cli, world):
     for lang in made_up.LANGUAGES:
         cli("ingest", "vectors", world.vector_file(lang), "--lang", lang)
     cli("ingest", "panlex", world.snapshot())
-    assert "ita,spa: 200 pairs" in cli("train", "--langs", "en,it,es").stderr
+    assert "ita,spa: 200 pairs" in cli("train", "--langs", "en,it,es", "--set", "steps=5").stderr
 
     known, unseen = world.word("eng", 3), world.word("eng", 333)
     lines = cli(
