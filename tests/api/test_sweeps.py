@@ -47,7 +47,7 @@ def test_a_grid_ends_in_one_table(any_database, stocked, world, cli):
     ]
     assert rows[5]["p1"] == udict.evaluate(stocked, rows[5]["run"])[0].precision[1] > rows[9]["p1"]
     assert [(fact["obtained"], fact["published"]) for fact in result["facts"]] == [(6, 7)]
-    assert "10.0 / 20.0 / 30.0" in cli("sweep", world.folder / "s.toml").stdout
+    assert "published 10.0% 20.0% 30.0%" in " ".join(cli("sweep", world.folder / "s.toml").stdout.split())
 
 
 def test_a_sweep_resumes(stocked, world, monkeypatch):

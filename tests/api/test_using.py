@@ -43,7 +43,7 @@ def test_translate_shows_attested_and_predicted_apart(trained, world, cli):
         "--to",
         "it",
     ).stdout
-    assert "Predicted, with confidence" in shown and f"{world.word('ita', 7)} 1 (eng-ita-0-199.tsv)" in shown
+    assert "with its confidence" in shown and f"{world.word('ita', 7)} (source: eng-ita-0-199.tsv)" in shown
     assert f"did you mean {world.word('eng', 8)}?" in shown and "spa" not in shown.split()
     assert "line 1" in cli("translate", "--from", "eng", input=b"caf\xe9\n", fails=True).stderr
 
