@@ -14,9 +14,14 @@ from .api.results.compare import compare_runs as compare_runs
 from .api.results.evaluate import evaluate as evaluate
 from .api.results.export import export_model as export_model
 from .api.results.export import export_vectors as export_vectors
-from .api.results.export_dictionary import export_dictionary as export_dictionary
+from .api.answers.export_dictionary import export_dictionary as export_dictionary
 from .api.results.report import report as report
-from .api.results.translate import translate as translate
+from .api.answers.languages import list_languages as list_languages
+from .api.answers.translate import Translator as Translator
+from .api.answers.translate import translate as translate
+from .evidence.base import Candidates as Candidates
+from .evidence.base import Evidence as Evidence
+from .evidence.base import Question as Question
 from .api.runs.stored import delete_run as delete_run
 from .api.runs.stored import list_runs as list_runs
 from .api.runs.stored import load_run as load_run

@@ -53,10 +53,8 @@ def create(
     values = {"name": name, "created": _now(), "fingerprint": fingerprint, "provenance": provenance}
     connection.execute(insert(runs).values(values))
     run = _as_stored(connection, name)
-    connection.execute(
-        insert(run_vectors),
-        [{"run_id": run.id, "language": language, "checksum": checksum} for language, checksum in vectors.items()],
-    )
+    for language, checksum in vectors.items():
+        connection.execute(insert(run_vectors).values(run_id=run.id, language=language, checksum=checksum))
     return run
 
 

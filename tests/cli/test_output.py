@@ -5,7 +5,7 @@ import pytest
 
 import udict
 from tests import made_up
-from udict.api.results.translate import Attested, Translation
+from udict.api.answers.translate import Attested, Translation
 from udict.cli.dictionary_entry import show_translations
 from udict.model.model import Candidate
 

@@ -10,7 +10,7 @@ from udict.api.home.home import Home
 from udict.api.ingest.lists import SPLITS, ingest_pairs
 from udict.api.ingest.vectors import ingest_vectors
 from udict.api.results.evaluate import evaluate
-from udict.api.results.translate import Translation, translate
+from udict.api.answers.translate import Translation, translate
 from udict.api.runs.train import train
 from udict.base.progress import QUIET, Reporter
 from udict.evaluation.scores import Score

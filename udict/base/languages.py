@@ -96,6 +96,12 @@ def names_of(variety: str) -> list[str]:
     return [own, *(name for name, main in MAIN_VARIETY.items() if main == variety)]
 
 
+def english_name(code: str) -> str | None:
+    """ISO 639-3's name for the language that a variety belongs to."""
+    entry = _iso().get(alpha_3=code[:3])
+    return entry.name.partition(" (")[0] if entry else None
+
+
 def two_letter_code(code: str) -> str | None:
     """The ISO 639-1 code of a language's main variety, or of the macrolanguage that it stands for."""
     entry = _iso().get(alpha_3=_MACROLANGUAGE.get(code, code))

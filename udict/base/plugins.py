@@ -11,8 +11,9 @@ Plugin = TypeVar("Plugin")
 
 @cache
 def declared(kind: str) -> list[EntryPoint]:
-    """The entry points of the group `udict.<kind>s`. udict's own come first, and so keep their names."""
-    return sorted(entry_points(group=f"udict.{kind}s"), key=lambda entry: (owner(entry) != "udict", owner(entry)))
+    """The entry points of the group for a kind of plugin. udict's own come first, and so keep their names."""
+    group = "udict.evidence" if kind == "evidence" else f"udict.{kind}s"
+    return sorted(entry_points(group=group), key=lambda entry: (owner(entry) != "udict", owner(entry)))
 
 
 def owner(entry: EntryPoint) -> str:

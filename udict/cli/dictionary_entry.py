@@ -16,11 +16,14 @@ from udict.base.text import plain
 from udict.cli import output
 
 if TYPE_CHECKING:
-    from udict.api.results.translate import Attested, Translation
+    from udict.api.answers.translate import Translation
+    from udict.graph.attested import Attested
+    from udict.ranking.predicting import Prediction
     from udict.model.model import Candidate
 
 _LABEL_WIDTH = len("predicted")
 _NAMED_SOURCES = 2
+_WITH_CONFIDENCE = ("combined", "ranked")
 
 
 class Field(NamedTuple):
@@ -28,16 +31,33 @@ class Field(NamedTuple):
     pieces: Sequence[str]  # a line may break between two of them
 
 
+class EntryWriter:
+    """Writes entries as they come, and at the end a key to what they showed."""
+
+    def __init__(self, *, explain: bool = False) -> None:
+        self._explain = explain
+        self._key: dict[str, None] = {}
+        self._has_begun = False
+
+    def show(self, translations: Sequence[Translation]) -> None:
+        """`translations` come word by word, each word into the same languages."""
+        languages = len({found.target for found in translations}) or 1
+        for start in range(0, len(translations), languages):
+            if self._has_begun:
+                output.line()
+            self._has_begun = True
+            output.lines(_entry(translations[start : start + languages], self._explain))
+        self._key |= dict.fromkeys(_key(translations))
+
+    def finish(self) -> None:
+        if self._key:
+            output.notes(*self._key)
+
+
 def show_translations(translations: Sequence[Translation]) -> None:
-    """`translations` come word by word, each word into the same languages."""
-    if not translations:
-        return
-    languages = len({found.target for found in translations})
-    for start in range(0, len(translations), languages):
-        if start:
-            output.line()
-        output.lines(_entry(translations[start : start + languages]))
-    output.notes(*_key(translations))
+    writer = EntryWriter()
+    writer.show(translations)
+    writer.finish()
 
 
 def show_neighbours(word: str, neighbours: Mapping[str, Sequence[Candidate]]) -> None:
@@ -49,7 +69,7 @@ def show_neighbours(word: str, neighbours: Mapping[str, Sequence[Candidate]]) ->
     output.notes("The numbers are cosines: 1 is the same place in the shared space, 0 unrelated.")
 
 
-def _entry(translations: Sequence[Translation]) -> Iterator[str]:
+def _entry(translations: Sequence[Translation], explain: bool) -> Iterator[str]:
     first = translations[0]
     yield plain(f"{first.word} ({first.source})")
     if not first.known and not any(found.attested or found.predicted for found in translations):
@@ -57,7 +77,7 @@ def _entry(translations: Sequence[Translation]) -> Iterator[str]:
         return
     width = max(len(found.target) for found in translations)
     for found in translations:
-        yield from _language(found.target.ljust(width), _fields(found))
+        yield from _language(found.target.ljust(width), _fields(found, explain))
 
 
 def _language(code: str, fields: Sequence[Field]) -> Iterator[str]:
@@ -70,9 +90,35 @@ def _language(code: str, fields: Sequence[Field]) -> Iterator[str]:
         previous = field.label
 
 
-def _fields(found: Translation) -> list[Field]:
-    attested = [Field("attested", _attested(entry)) for entry in found.attested]
-    return [*attested, Field("predicted", _predicted(found))]
+def _fields(found: Translation, explain: bool) -> list[Field]:
+    fields = []
+    if found.headword:
+        fields.append(Field("form of" if found.is_inflected else "listed as", [found.headword]))
+    fields += [Field("attested", pieces) for pieces in _by_sense(found.attested)]
+    if explain and found.predicted:
+        return fields + [field for guess in found.predicted for field in _explained(guess)]
+    if found.predicted or found.unaligned or not found.attested:
+        fields.append(Field("predicted", _predicted(found)))
+    return fields
+
+
+def _by_sense(entries: Sequence[Attested]) -> Iterator[list[str]]:
+    """A line for each numbered sense and one for each of its words; then the words of no known sense."""
+    for sense in sorted({sense for entry in entries for sense in entry.senses}, key=lambda sense: sense.number or 0):
+        words = [_attested(entry) for entry in entries if sense in entry.senses]
+        heading = [f"({sense.part})"] if sense.part else []
+        heading += (sense.gloss or "").split()
+        first, *rest = [heading, *words] if heading else words
+        yield [f"{sense.number}.", *first]
+        yield from (["  ", *pieces] for pieces in rest)
+    yield from (_attested(entry) for entry in entries if not entry.senses)
+
+
+def _explained(guess: Prediction) -> Iterator[Field]:
+    yield Field("predicted", [guess.word, _confidence(guess.score)])
+    for kind, support in guess.evidence.items():
+        reason = str(support.get("because", "")).split()
+        yield Field("predicted", [f"  {kind} {_confidence(support['score'])}:", *reason])
 
 
 def _attested(entry: Attested) -> list[str]:
@@ -84,15 +130,15 @@ def _attested(entry: Attested) -> list[str]:
 
 
 def _predicted(found: Translation) -> list[str]:
-    if found.unaligned:
+    if found.unaligned and not found.predicted:
         return [f"nothing: {found.source} and {found.target} have not aligned"]
     if not found.predicted:
-        return ["nothing: the model does not know this word"]
-    if found.retrieval == "ranked":
+        return ["nothing: no evidence has a translation"]
+    if found.retrieval in _WITH_CONFIDENCE:
         pieces = _listed([f"{guess.word} {_confidence(guess.score)}" for guess in found.predicted])
     else:
         pieces = _listed([guess.word for guess in found.predicted])
-    return pieces if found.known else [*pieces, "(guessed from subwords)"]
+    return pieces if found.known else [*pieces, "(guessed from parts of the word)"]
 
 
 def _confidence(probability: float) -> str:
@@ -119,9 +165,7 @@ def _key(translations: Sequence[Translation]) -> Iterator[str]:
     if any(found.attested for found in translations):
         yield "attested: listed in your dictionaries; the best supported comes first."
     if any(found.predicted for found in translations):
-        if translations[0].retrieval == "ranked":
-            yield "predicted: the model's guesses, each with its confidence of being right."
+        if translations[0].retrieval in _WITH_CONFIDENCE:
+            yield "predicted: guesses, each with its confidence of being right."
         else:
             yield f"predicted: the model's guesses, best first; {translations[0].retrieval} gives no confidence."
-    if any(found.predicted and not found.known for found in translations):
-        yield "subwords: the model does not know the word, and went by its runs of letters."

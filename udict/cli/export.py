@@ -63,6 +63,7 @@ def vectors(home: udict.Home, **options: Any) -> None:
 @click.option("--all-words", is_flag=True, help="Keep numbers and punctuation.")
 @click.option("--no-lookup", is_flag=True, help="Predictions alone.")
 @root.via
+@root.evidence
 @root.backend
 @root.with_home
 def dictionary(home: udict.Home, no_lookup: bool, **options: Any) -> None:

@@ -36,9 +36,10 @@ workers = click.option(
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster instead.")
 retrieval = click.option(
     "--retrieval",
-    type=click.Choice(["ranked", "csls", "nn", "invsoftmax", "invrank"]),
-    help="How answers are ordered. Default: ranked where the run has a ranker, else csls.",
+    type=click.Choice(["combined", "ranked", "csls", "nn", "invsoftmax", "invrank"]),
+    help="combined uses all the evidence. The others are a run's own rules, of which ranked, or else csls, is the default.",
 )
+evidence = click.option("--evidence", default="", metavar="paths,space", help="The kinds to combine. Default: all.")
 via = click.option("--via", default="", metavar="fra,deu", help="Add two-hop pairs through these languages.")
 score_rule = click.option(
     "--score",
@@ -47,7 +48,7 @@ score_rule = click.option(
     help="sum: each source group's best quality, added up (the default). max: the best quality.",
 )
 min_score = click.option("--min-score", type=float, metavar="N", help="Leave out pairs that score less.")
-run_option = click.option("--run", metavar="RUN", help="Default: the latest.")
+run_option = click.option("--run", metavar="RUN", help="Default: the latest that has the languages.")
 
 
 def langs(example: str, help: str, *, required: bool = True) -> Callable[[Any], Any]:
@@ -73,6 +74,7 @@ def test_options(command: Callable[..., None]) -> Callable[..., None]:
             "--direction", type=click.Choice(["forward", "backward", "both"]), default="both", help="Default: both."
         ),
         retrieval,
+        evidence,
         click.option(
             "--k",
             "-k",

@@ -33,6 +33,15 @@ def fold(word: str) -> str:
     return unicodedata.normalize("NFC", word.lower())
 
 
+def near_spellings(word: str, among: Sequence[str], count: int = 3) -> list[str]:
+    """The words at the fewest typing slips from this one; of equals, the earlier."""
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extract
+
+    slips = min(len(word) // 3, 2)
+    return [found for found, _, _ in extract(fold(word), among, scorer=OSA.distance, score_cutoff=slips, limit=count)]
+
+
 def usable_rows(matrix: Floats, left_out: Counter[str]) -> np.ndarray:
     """Which rows have a direction. The others are counted in `left_out`."""
     with np.errstate(over="ignore", invalid="ignore"):
@@ -118,15 +127,7 @@ class Vectors:
         return np.array(rows, np.int64)
 
     def near_spellings(self, word: str, count: int = 3) -> list[str]:
-        """The words at the fewest typing slips from this one, commonest first."""
-        from rapidfuzz.distance import OSA
-        from rapidfuzz.process import extract
-
-        slips = min(len(word) // 3, 2)
-        return [
-            found
-            for found, _, _ in extract(fold(word), self.words, scorer=OSA.distance, score_cutoff=slips, limit=count)
-        ]
+        return near_spellings(word, self.words, count)
 
     @cached_property
     def spellings(self) -> "Spellings":

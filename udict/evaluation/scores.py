@@ -17,15 +17,15 @@ from udict.model.model import Model
 DEFAULT_KS = (1, 5, 10)
 _FREQUENCY_BINS = {"1-5k": 5000, "5-20k": 20_000, "20-50k": 50_000, "50-100k": 100_000, "100k+": np.inf}  # Dinu's
 _RESAMPLES = 10_000
-_SHOWN = 10  # predictions that are kept of each query
+SHOWN = 10  # predictions that are kept of each query
 Tests = dict[LanguagePair, list[tuple[str, str]]]
 
 
 class Answer(NamedTuple):
     word: str
-    frequency_rank: int  # from 1
+    frequency_rank: int | None  # from 1; only `combined` asks words that have no vector
     rank: int | None  # of the first right translation, if it is among the largest k
-    expected: list[str]  # those that have vectors
+    expected: list[str]  # for a run's own rules, only those that have vectors
     predicted: list[str]
 
 
@@ -72,7 +72,7 @@ class Score:
         return self._part(self._ranks[[fold(a.word) not in map(fold, a.expected) for a in self.answers]])
 
     def by_frequency(self) -> list[dict[str, Any]]:
-        bins = np.searchsorted(list(_FREQUENCY_BINS.values()), [answer.frequency_rank for answer in self.answers])
+        bins = np.searchsorted(list(_FREQUENCY_BINS.values()), [answer.frequency_rank or np.inf for answer in self.answers])
         return [{"ranks": list(_FREQUENCY_BINS)[n]} | self._part(self._ranks[bins == n]) for n in np.unique(bins)]
 
     def as_json(self) -> dict[str, Any]:
@@ -99,6 +99,11 @@ class Score:
         return {"queries": len(ranks)} | {f"p{k}": float(np.mean(ranks <= k)) if len(ranks) else None for k in self.ks}
 
 
+def check_ks(ks: Sequence[int]) -> None:
+    if not ks or min(ks) < 1:
+        raise UdictError("Each k must be at least 1, as in --k 1,5,10.")
+
+
 def bootstrap(values: np.ndarray) -> tuple[float, float]:
     """A 95% interval for the mean. Drawing how often each distinct value comes up is the same as resampling."""
     distinct, counts = np.unique(values, return_counts=True)
@@ -116,8 +121,7 @@ def score(
     ks: Sequence[int] = DEFAULT_KS,
 ) -> Score:
     """Search the whole target vocabulary for each query of the (source word, target word) `pairs`."""
-    if not ks or min(ks) < 1:
-        raise UdictError("Each k must be at least 1, as in --k 1,5,10.")
+    check_ks(ks)
     direction, rule = model.direction(source, target), model.rule(retrieval)
     source, target = direction.source, direction.target
     words = [word for word, _ in pairs]
@@ -141,7 +145,7 @@ def score(
             None if np.isinf(rank) else int(rank),
             *([translations[row] for row in rows] for rows in (sorted(expected[query]), best)),
         )
-        for query, rank, best in zip(queries.tolist(), ranks.tolist(), found[:, :_SHOWN].tolist(), strict=True)
+        for query, rank, best in zip(queries.tolist(), ranks.tolist(), found[:, :SHOWN].tolist(), strict=True)
     ]
     return Score(
         source, target, rule, sorted(set(ks)), distinct, trained, answers, model.verdict.refusal(source, target)

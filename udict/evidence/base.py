@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from udict.graph.network import Network
+from udict.graph.network import Network, Sense
 from udict.model.model import Model
 
 Work = TypeVar("Work")
@@ -48,11 +48,6 @@ class Candidates:
         places: dict[str, int] = {}
         numbers = [places.setdefault(text, len(places)) for text in self.texts]
         return list(places), np.array(numbers, np.int64)
-
-
-class Sense(NamedTuple):
-    gloss: str | None
-    part: str | None  # of speech
 
 
 @dataclass
@@ -101,6 +96,10 @@ class Evidence(ABC):
     @abstractmethod
     def explain(self, question: Question, query: int, candidate: str) -> dict[str, Any]:
         """Why it supports a candidate for the word at position `query`: JSON, with a sentence under `because`."""
+
+    def knows(self, lang: str) -> bool:
+        """Whether it has anything of a language, for `udict languages`."""
+        return self.covers(lang, lang)
 
     def lacks(self, source: str, target: str) -> str | None:
         """What to ingest or run so that it covers a direction."""

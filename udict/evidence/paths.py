@@ -11,9 +11,9 @@ import numpy as np
 
 from udict.base.languages import own_name
 from udict.data.vectors import fold
-from udict.evidence.base import Candidates, Evidence, Knowledge, Question, Sense
+from udict.evidence.base import Candidates, Evidence, Knowledge, Question
 from udict.graph.headwords import find_headwords, find_lemmas
-from udict.graph.network import Network
+from udict.graph.network import Sense
 from udict.graph.walks import Front, Walker, by_query, pair_keys, places_among
 
 _PROPOSED = 14
@@ -74,6 +74,9 @@ class Paths(Evidence):
         ends = ((source, target), (target, source))
         return any(network.has(a) and guesser.guessed_languages(b) for a, b in ends for guesser in guessers)
 
+    def knows(self, lang: str) -> bool:
+        return self.knowledge.dictionaries.has(lang)
+
     def lacks(self, source: str, target: str) -> str:
         missing = " or ".join(lang for lang in (source, target) if not self.knowledge.dictionaries.has(lang))
         return f"no dictionary has words of {missing}: add one with `udict ingest panlex` or `udict ingest pairs`"
@@ -91,10 +94,7 @@ class Paths(Evidence):
     def sense(self, question: Question, query: int, candidate: str) -> Sense | None:
         network = self.knowledge.dictionaries
         meaning = question.once(self._search).first_meaning(query, candidate) if network.has_glosses else None
-        if meaning is None:
-            return None
-        sense = Sense(network.gloss(meaning, (question.source, question.target, "eng")), network.part_of_speech(meaning))
-        return sense if any(sense) else None
+        return None if meaning is None else network.sense(meaning, (question.source, question.target))
 
     def _search(self, question: Question) -> "_Search":
         return _Search(self.knowledge, question)

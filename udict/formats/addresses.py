@@ -71,6 +71,10 @@ def fasttext(language: str, source: str | None, limit: int | None) -> Address:
     return Address(f"{_fasttext_mirror()}/{path}", size, _FASTTEXT_ELSEWHERE)
 
 
+def has_fasttext(language: str) -> bool:
+    return any(uid(language) in entry["varieties"] for entry in table("formats/fasttext.toml").values())
+
+
 def fasttext_source(language: str, source: str | None) -> str:
     """`wiki` or `cc`: the one asked for, which must exist for the language, or else the better."""
     if source is not None and source not in _FASTTEXT_PATHS:

@@ -63,6 +63,11 @@ def find_lemmas(network: Network, words: Sequence[str], lang: str) -> list[int |
     return [max((next(degrees), -word, word) for word in own)[2] if own else None for own in options]
 
 
+def has_stemmer(lang: str) -> bool:
+    """Without one, a lemma is only a guess from the beginning of the word."""
+    return lang[:3] in _STEMMERS
+
+
 def _same_stem(network: Network, form: str, lang: str, stem: Callable[[str], str]) -> list[int]:
     root = stem(form)
     if " " in form or len(root) < _SHORTEST_STEM:
@@ -81,7 +86,7 @@ def _same_stem(network: Network, form: str, lang: str, stem: Callable[[str], str
 def _beginnings(network: Network, form: str, lang: str) -> list[int]:
     """The longest headword that the form is, with a short ending added."""
     shortest = max(len(form) - _LONGEST_ENDING, 2 * len(form) // 3, _SHORTEST_STEM + 1)
-    found = network.find(lang, [form[:length] for length in range(len(form) - 1, shortest - 1, -1)])
+    found = network.find(lang, [form[:length] for length in range(len(form) - 1, shortest - 1, -1) if form[length:].isalpha()])
     return next(filter(None, found), []) if " " not in form else []
 
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,12 @@ _NOTHING = np.empty(0, np.int64)
 
 Remember = Callable[[str, Callable[[], np.ndarray]], np.ndarray]
 """Gives the array of a name, and computes it only if it has not been kept."""
+
+
+class Sense(NamedTuple):
+    gloss: str | None = None
+    part: str | None = None  # of speech
+    number: int | None = None  # among the senses of one entry, from 1
 
 
 @dataclass(frozen=True)
@@ -165,16 +172,13 @@ class Network:
         graph, own = self._meaning(meaning)
         return graph.source_labels[graph.meaning_sources[own]]
 
-    def gloss(self, meaning: int, preferred: Iterable[str] = ()) -> str | None:
-        """In the first of the `preferred` languages that it has one in, or else in any."""
+    def sense(self, meaning: int, readable: Sequence[str]) -> Sense | None:
+        """What its source says of a meaning. The gloss is in the first of the `readable` languages that has one."""
         graph, own = self._meaning(meaning)
         glosses = graph.glosses(own)
-        readable = (gloss for lang in preferred for gloss in glosses if gloss.language == own_name(lang))
-        return next(readable, glosses[0]).text if glosses else None
-
-    def part_of_speech(self, meaning: int) -> str | None:
-        graph, own = self._meaning(meaning)
-        return graph.part(own)
+        preferred = [gloss for lang in (*readable, "eng") for gloss in glosses if gloss.language == own_name(lang)]
+        sense = Sense(next((gloss.text for gloss in preferred + glosses), None), graph.part(own))
+        return sense if any(sense) else None
 
     @cached_property
     def has_glosses(self) -> bool:

@@ -66,6 +66,14 @@ def between(pairs: Mapping[LanguagePair, Pairs], first: str, second: str) -> Pai
     return pairs[second, first].reversed() if (second, first) in pairs else pairs.get((first, second), NO_PAIRS)
 
 
+@dataclass(frozen=True)
+class Rehearsal:
+    """Maps that have not seen some words, and those words' answers. The ranker of all evidence is fitted on them."""
+
+    maps: Maps
+    answers: dict[LanguagePair, Pairs]
+
+
 @dataclass
 class Solution:
     maps: Maps
@@ -74,6 +82,7 @@ class Solution:
     ranker: Ranker | None = None
     # From a method that holds words out itself: by direction, the rank of each one's answer.
     held_out: dict[LanguagePair, np.ndarray] = field(default_factory=dict)
+    rehearsal: Rehearsal | None = None
 
 
 def normalisation(default: Recipe) -> Any:

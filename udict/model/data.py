@@ -34,6 +34,7 @@ class ModelData:
     training_pairs: dict[LanguagePair, Rows] = field(default_factory=dict)  # (pairs, 2) rows of the two languages
     ranker: Ranker | None = None
     samples: dict[str, Vectors] = field(default_factory=dict)  # see `sample`
+    combiner: Mapping[str, Any] | None = None  # the weights of the ranker of all evidence, if they were fitted
 
     @property
     def languages(self) -> list[str]:

@@ -60,6 +60,7 @@ def _describe(model: ModelData) -> dict[str, Any]:
             for lang in model.languages
         },
         "provenance": model.provenance,
+        "combiner": model.combiner,
     }
 
 
@@ -101,6 +102,7 @@ def read_model(folder: Path, open_vectors: Callable[[str, str], Vectors]) -> Mod
             training_pairs={(first, second): rows for (first, second), rows in pairs.items()},
             samples=samples,
             ranker=Ranker.from_arrays(arrays),
+            combiner=description.get("combiner"),
         )
     except (FileNotFoundError, NotADirectoryError):
         raise UdictError(f"There is no model in {folder}: it needs model.json and the arrays that it names.") from None

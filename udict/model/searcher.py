@@ -68,7 +68,7 @@ class Searcher:
 
         by_word = {}
         unknown = (word for word, row in zip(words, rows, strict=True) if row == MISSING)
-        pieced = _from_subwords(vectors, unknown) if subwords else None
+        pieced = from_subwords(vectors, unknown) if subwords else None
         if pieced:
             found = _candidates(direction.asking(pieced), np.arange(len(pieced)), k, rule)
             by_word = dict(zip(pieced.words, found, strict=True))
@@ -100,7 +100,7 @@ def _candidates(direction: SearchableDirection, rows: Rows, k: int, rule: str) -
     ]
 
 
-def _from_subwords(vectors: Vectors, words: Iterable[str]) -> Vectors | None:
+def from_subwords(vectors: Vectors, words: Iterable[str]) -> Vectors | None:
     """Vectors for those of the words whose pieces are known, if there are any."""
     if not vectors.subwords:
         return None

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from udict.model.model import Model
 from udict.ranking.pool import Pool
 
 DEFAULT_WEIGHTS = Path(__file__).with_name("default_weights.json")
@@ -68,6 +69,10 @@ class Combiner:
 def default_combiner() -> Combiner:
     """`python -m benchmarks.default_weights` fits it."""
     return Combiner.from_json(json.loads(DEFAULT_WEIGHTS.read_bytes()))
+
+
+def combiner_of(model: Model | None) -> Combiner:
+    return Combiner.from_json(model.combiner) if model and model.combiner else default_combiner()
 
 
 def softmax_by_query(logits: np.ndarray, queries: np.ndarray) -> np.ndarray:

@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from udict.evidence.base import Evidence, Question, Sense
+from udict.evidence.base import Evidence, Question
+from udict.graph.network import Sense
 from udict.graph.walks import by_query
 from udict.operations import spans
 from udict.ranking.combiner import Combiner
 from udict.ranking.pool import Pool
 
-WORDS_AT_ONCE = 512
+COMBINED = "combined"  # its name among the retrieval rules
+_WORDS_AT_ONCE = 1024
 
 
 class Prediction(NamedTuple):
@@ -37,7 +39,7 @@ class Predictor:
         kinds = self.covering(source, target)
         if not kinds:
             return [[] for _ in words]
-        questions = (Question(words[span], source, target, k) for span in spans(len(words), WORDS_AT_ONCE))
+        questions = (Question(words[span], source, target, k) for span in spans(len(words), _WORDS_AT_ONCE))
         return [found for question in questions for found in self._answer(kinds, question, explain=explain)]
 
     def _answer(self, kinds: Sequence[Evidence], question: Question, *, explain: bool) -> list[list[Prediction]]:

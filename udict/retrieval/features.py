@@ -80,6 +80,11 @@ def _third_languages(
     return {"third languages": direction.backend.row_products(guesses, direction.targets, right) - cosines}
 
 
+def target_hubness(direction: Direction) -> Floats:
+    """As the ranker sees it: each target's mean cosine to its nearest common source words."""
+    return _crowding(direction, direction.target, direction.targets)[0]
+
+
 def _crowding(direction: Direction, lang: str, words: Array) -> Floats:
     """For each word, its mean cosine to the nearest common source words, and that to the very nearest: (2, words)."""
 

@@ -44,22 +44,27 @@ def csls(direction: Direction, rows: Rows, k: int) -> tuple[Floats, Rows]:
 
 
 def ranked(direction: Direction, rows: Rows, k: int) -> tuple[Floats, Rows]:
-    """Past the ranker's candidates, further words follow in the order of CSLS, with probability 0."""
+    scores = []
+    found = []
+    for span in spans(len(rows), _RANKED_AT_ONCE):
+        candidates, chances = ranker_chances(direction, rows[span], max(k, CANDIDATES))
+        order = np.argsort(-chances, axis=1, kind="stable")[:, :k]
+        scores.append(np.take_along_axis(chances, order, 1))
+        found.append(np.take_along_axis(candidates, order, 1))
+    return np.vstack(scores), np.vstack(found)
+
+
+def ranker_chances(direction: Direction, rows: Rows, count: int) -> tuple[Rows, Floats]:
+    """The best `count` targets by CSLS, and the ranker's probability of each. Past its own candidates that is 0."""
     from udict.retrieval import features  # its spelling libraries would slow the start of the other rules
 
     ranker = direction.ranker
     assert ranker
     weights = ranker.own_weights.get((direction.source, direction.target), ranker.weights)
-    scores = []
-    found = []
-    for span in spans(len(rows), _RANKED_AT_ONCE):
-        table, candidates = features.describe(direction, ranker, rows[span], max(k, CANDIDATES))
-        chances = np.zeros(candidates.shape, np.float32)
-        chances[:, : table.shape[1] - 1] = softmax(table @ weights)[:, :-1]
-        order = np.argsort(-chances, axis=1, kind="stable")[:, :k]
-        scores.append(np.take_along_axis(chances, order, 1))
-        found.append(np.take_along_axis(candidates, order, 1))
-    return np.vstack(scores), np.vstack(found)
+    table, candidates = features.describe(direction, ranker, rows, count)
+    chances = np.zeros(candidates.shape, np.float32)
+    chances[:, : table.shape[1] - 1] = softmax(table @ weights)[:, :-1]
+    return candidates, chances
 
 
 RULES: dict[str, Callable[[Direction, Rows, int], tuple[Floats, Rows]]] = {

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from itertools import pairwise, permutations
@@ -28,6 +28,9 @@ from udict.operations.contract import Backend
 from udict.retrieval.ranker import Ranker
 from udict.retrieval.space import Normaliser, Space
 from udict.training import judging
+from udict.training.weighing import fit_to_run
+from udict.graph.network import Network
+from udict.ranking.teaching import Exercises
 from udict.training.code import code_checksum
 
 
@@ -47,12 +50,17 @@ class Plan:
     fixed: str | None = None  # a language whose original space is to be the shared one
     seen: Seen = field(default_factory=Seen)  # by that model, or by the one that `initial` comes from
     doubts: dict[str, str] = field(default_factory=dict)  # by language: why its vectors look wrong
+    languages: Sequence[str] = ()  # with those that have no vectors; by default those that have
+    exercises: Exercises = field(default_factory=dict)  # for the languages that have no vectors
 
     def __post_init__(self) -> None:
-        self.method.check(list(self.vectors))
+        self.languages = self.languages or list(self.vectors)
+        if self.vectors:
+            self.method.check(list(self.vectors))
         settled = self.base.languages if self.base else []
         if self.base or self.fixed:
             self._check_growth()
+        if self._frozen_maps():
             self.method = self._method_beside_frozen()
         if self.base:
             self.seen |= self.base.seen
@@ -72,9 +80,9 @@ class Plan:
         if self.base and self.fixed:
             raise UdictError("An extended run keeps its shared space, so --extend does not go with --fix.")
         if self.fixed and self.fixed not in self.vectors:
-            raise UdictError(f"--fix names {self.fixed}, which is not among the languages {', '.join(self.vectors)}.")
-        if self.base and len(self.base.languages) == len(self.vectors):
-            raise UdictError(f"The run has {', '.join(self.vectors)} already; name a new language with --langs.")
+            raise UdictError(f"--fix names {self.fixed}, which is not among the languages with vectors, {', '.join(self.vectors)}.")
+        if self.base and set(self.languages) <= {*self.base.languages, *self.base.record.languages}:
+            raise UdictError(f"The run has {', '.join(self.languages)} already; name a new language with --langs.")
 
     def _method_beside_frozen(self) -> Method:
         """The method with the settings that a shared space which is already there dictates. Others are refused."""
@@ -102,7 +110,7 @@ class Plan:
         """The part of the run's record that is known before it trains."""
         named = {f"{a},{b}": rows for (a, b), rows in self.pairs.items()}
         return RunRecord(
-            languages=list(self.vectors),
+            languages=list(self.languages),
             method=self.method_name,
             settings=asdict(self.method),
             seed=self.seed,
@@ -125,6 +133,7 @@ class Plan:
             inputs,
             [*self.pairs, *self.validation],
             self.doubts,
+            self.languages,
         ]
         arrays = [
             column
@@ -150,8 +159,12 @@ class Plan:
         reporter: Reporter = QUIET,
         resume: Checkpoint | None = None,
         on_checkpoint: Callable[[Checkpoint, Model], Any] = lambda checkpoint, model: None,
+        dictionaries: Network | None = None,
     ) -> tuple[Model, list[Metric]]:
-        """The model, and the metrics that no checkpoint carried."""
+        """The model, and the metrics that no checkpoint carried.
+
+        Given the `dictionaries` that it will answer beside, the ranker of all evidence is fitted too.
+        """
         started = time.perf_counter()
         job = self.job(backend, reporter)
 
@@ -161,14 +174,22 @@ class Plan:
 
         job.resume = resume
         job.on_checkpoint = lambda checkpoint: on_checkpoint(checkpoint, finished(self._data(job, checkpoint.maps)))
-        solution = self.method.fit(job)
+        has_work = len(job.spaces) > len(job.frozen)
+        solution = self.method.fit(job) if has_work else Solution(job.frozen)
         data = self._data(job, solution.maps)
         verdict, scores = self._judge(job, solution)
         record = replace(
             data.record, report=solution.report, validation=scores, unaligned=verdict.unaligned, alignment=verdict
         )
         _tell_of_narrowing(job, data)
-        return finished(replace(data, record=record, ranker=self._ranker(solution, scores))), solution.metrics
+        data = replace(data, record=record, ranker=self._ranker(solution, scores))
+        if self.base:  # its languages are to answer as before
+            data = replace(data, combiner=self.base.combiner)
+        elif dictionaries:
+            with reporter.task("Weighing the evidence"):
+                combiner = fit_to_run(Model.of(data, backend), solution.rehearsal, self.exercises, dictionaries)
+            data = replace(data, combiner=combiner and combiner.as_json())
+        return finished(data), solution.metrics
 
     def _data(self, job: Job, maps: Maps) -> ModelData:
         validation.check_finite(maps)
@@ -201,6 +222,8 @@ class Plan:
     def _judge(self, job: Job, solution: Solution) -> tuple[Verdict, dict[str, HeldOutScore]]:
         """The verdict, and by direction the scores behind it."""
         earlier = self.base.verdict if self.base else Verdict()
+        if len(job.spaces) == len(job.frozen):
+            return earlier, {}
         with job.reporter.task("Checking the alignment"):
             verdict, ranks = judging.judge(self.method, job, solution, earlier, self.doubts)
         for reason in verdict.reasons.values():
@@ -224,6 +247,8 @@ def _still_to_learn(pairs: Directions, settled: Collection[str]) -> Directions:
 
 
 def _tell_of_narrowing(job: Job, model: ModelData) -> None:
+    if not model.maps:
+        return
     width = next(iter(model.maps.values())).shape[1]
     narrowest = min(job.spaces, key=lambda lang: job.spaces[lang].width)
     wider = [lang for lang, space in job.spaces.items() if space.width > width]

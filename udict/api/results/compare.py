@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from udict.api.home.home import Home
-from udict.api.results.evaluate import NoTest, evaluate
+from udict.api.results.evaluate import evaluate
+from udict.api.selection.tests import NoTest
+from udict.ranking.predicting import COMBINED
 from udict.api.runs.stored import load_run
 from udict.base.settings import flattened
 from udict.evaluation.comparison import Difference, difference
@@ -64,6 +66,8 @@ def _differences(baseline: Sequence[Score], scores: Sequence[Score]) -> list[Dif
 
 
 def _common_rule(home: Home, models: Sequence[Model], retrieval: str | None) -> str:
+    if retrieval == COMBINED:
+        return COMBINED
     rules = {str(model.record.run): model.rule(retrieval) for model in models}
     if len(set(rules.values())) == 1:
         return models[0].rule(retrieval)

@@ -8,7 +8,7 @@ from udict.api.home.home import Home
 from udict.api.runs.stored import load_run
 from udict.data.vectors import MISSING, Floats, Rows
 from udict.formats.writers.vectors import Batches, vector_format, write_vectors
-from udict.model.entries import concepts_seen
+from udict.model.concepts import clusters_seen
 from udict.model.model import Model
 from udict.operations import spans
 from udict_db.runs import Run
@@ -56,7 +56,7 @@ def export_vectors(
 
 
 def _cluster_means(model: Model, lang: str) -> tuple[Rows, Floats]:
-    found = [cluster for cluster in concepts_seen(model) if lang in cluster]
+    found = [cluster for cluster in clusters_seen(model) if lang in cluster]
     rows = {code: vectors.find(cluster.get(code, "") for cluster in found) for code, vectors in model.vectors.items()}
     sums = sum(
         model.transform(model.vectors[code].matrix[own], code) * (own != MISSING)[:, None] for code, own in rows.items()

@@ -191,7 +191,7 @@ def _sample_errors(scores: Sequence[Score]) -> list[tuple[str, Answer]]:
         for answer in score.answers
         if answer.rank != 1
     ]
-    errors.sort(key=lambda error: error[1].frequency_rank)
+    errors.sort(key=lambda error: error[1].frequency_rank or np.inf)
     return errors[:: math.ceil(len(errors) / _SAMPLE_ERRORS) or 1]
 
 

@@ -56,10 +56,10 @@ class Request:
 def make_plan(home: Home, request: Request) -> Plan:
     base = load_run(home, request.extend, cache=False) if request.extend else None
     named = languages(request.langs, among=stored_languages(home))
-    codes = languages([*(base.languages if base else ()), *named], at_least=2)
+    codes = languages([*(base.record.languages if base else ()), *named], at_least=2)
     method = get_method(request.method, request.settings)
-    method.check(codes)
     _check_options(request, method)
+    method.check(codes)
     start = load_run(home, request.init) if request.init else None
     earlier = base or start
     seen = earlier.seen.carried_into(codes, str(earlier.record.run).replace(" ", "_")) if earlier else Seen()
@@ -78,6 +78,8 @@ def make_plan(home: Home, request: Request) -> Plan:
         fixed=request.fix and language(request.fix, codes),
         seen=seen,
         doubts=data.survey.doubts(data.vectors) or _twins(data.vectors),
+        languages=codes,
+        exercises=data.exercises,
     )
     return _starting_from(plan, start, keep_normalisation="normalise" in (request.settings or {})) if start else plan
 

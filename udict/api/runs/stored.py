@@ -1,5 +1,7 @@
 """Finding, opening and deleting runs."""
 
+from collections.abc import Iterable
+from udict.base.languages import languages
 from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
@@ -36,6 +38,12 @@ def record_of(run: Run) -> RunRecord:
 def list_runs(home: Home) -> list[Run]:
     with home.read() as connection:
         return runs.every(connection)
+
+
+def latest_with(home: Home, langs: str | Iterable[str] | None) -> Run | None:
+    """The last run to finish that has these languages, if any are named and any has."""
+    finished = [run for run in reversed(list_runs(home)) if run.model] if langs else []
+    return next((run for run in finished if set(languages(langs or (), among=run.languages)) <= set(run.languages)), None)
 
 
 def show_run(home: Home, run: str | Run | None = None) -> RunDetails:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from udict.api.dictionaries.pairs import Names
+from udict.api.dictionaries.network import open_network
+from udict.api.dictionaries.shelf import open_shelf
 from udict.api.home.home import Home, checked_name
 from udict.api.runs.planning import Request, make_plan
 from udict.api.runs.recording import Recorder
@@ -75,8 +77,10 @@ def run_plan(home: Home, plan: Plan, backend: Backend, name: str | None) -> Run:
             return recorder.run
         if checkpoint := recorder.last_checkpoint():
             home.reporter.say(f"Resuming from epoch {checkpoint.epoch}")
+        with open_shelf(home) as shelf:
+            dictionaries = open_network(shelf)
         model, metrics = plan.train(
-            backend, home.reporter, checkpoint, lambda *reached: recorder.store(Snapshot.at(*reached))
+            backend, home.reporter, checkpoint, lambda *reached: recorder.store(Snapshot.at(*reached)), dictionaries
         )
         return recorder.store(Snapshot.of(model, metrics))
 

@@ -28,6 +28,9 @@ from udict.formats import addresses
 from udict.formats.readers.vectors import DEFAULT_LIMIT
 from udict.model.model import Model
 from udict.model.record import Origins, VectorsUsed
+from udict_db.vectors import VectorSet
+from udict.api.selection.exercises import exercises_for
+from udict.ranking.teaching import Exercises
 
 FEW_PAIRS = 2000
 _MOST_PIVOTS = 4
@@ -45,6 +48,7 @@ class TrainingData:
     pairs: Directions = field(default_factory=dict)
     validation: Directions = field(default_factory=dict)
     survey: Survey = field(default_factory=Survey)
+    exercises: Exercises = field(default_factory=dict)  # of the languages that have no vectors
 
 
 @dataclass(frozen=True)
@@ -63,29 +67,43 @@ class Wanted:
         return [link for link in combinations(self.languages, 2) if not set(link) <= set(self.frozen)]
 
 
-def without_pairs(home: Home, wanted: Wanted) -> TrainingData:
-    """Each language's vectors, downloaded where it has none."""
+def without_pairs(home: Home, wanted: Wanted, *, needs_all: bool = True) -> TrainingData:
+    """Each language's vectors, downloaded where it has none. Unless it `needs_all`, a language may go without."""
     fresh = [lang for lang in wanted.languages if lang not in wanted.frozen]
     chosen = choose_vectors(home, fresh, wanted.vectors)
     missing = [lang for lang in fresh if lang not in chosen]
-    if missing and home.offline:
+    published = [lang for lang in missing if needs_all or addresses.has_fasttext(lang)]
+    has_none = published == list(wanted.languages)
+    if published and home.offline and (needs_all or has_none):
         commands = "".join(f"\n  udict ingest vectors --lang {lang}" for lang in missing)
         raise UdictError(
             f"There are no vectors for {', '.join(missing)}. Run, with a file or without --offline:{commands}"
         )
-    # All are looked up first, so that a language which fastText lacks is refused before any download.
-    downloads = {lang: addresses.fasttext(lang, None, DEFAULT_LIMIT) for lang in missing}
-    for lang, address in downloads.items():
-        home.reporter.say(f"{lang} has no vectors; fetching fastText's, {address.size}")
-    for lang in missing:
-        chosen[lang] = ingest_vectors(home, lang=lang).vector_set
+    if not home.offline and len(wanted.frozen) + len(chosen) + len(published) > 1:
+        chosen |= _downloaded(home, published)
+    for lang in fresh:
+        if lang not in chosen and (lang not in published or home.offline):
+            home.reporter.say(
+                f"{lang} has no vectors, so it is translated through the dictionaries; "
+                f"`udict ingest vectors --lang {lang}` would add some"
+            )
+    if len(wanted.frozen) + len(chosen) < 2:  # a single language has nobody to share a space with
+        chosen = {}
     vectors = dict(wanted.base.vectors) if wanted.base else {}
     records = dict(wanted.base.record.origins.vectors or {}) if wanted.base else {}
-    for lang in fresh:
+    for lang in filter(chosen.__contains__, fresh):
         found = chosen[lang]
         vectors[lang] = home.open_vectors(found.checksum)
         records[lang] = VectorsUsed(found.name, found.checksum, found.licence)
     return TrainingData(vectors, Origins(vectors=records))
+
+
+def _downloaded(home: Home, languages: Sequence[str]) -> dict[str, VectorSet]:
+    # All are looked up first, so that a language which fastText lacks is refused before any download.
+    downloads = {lang: addresses.fasttext(lang, None, DEFAULT_LIMIT) for lang in languages}
+    for lang, address in downloads.items():
+        home.reporter.say(f"{lang} has no vectors; fetching fastText's, {address.size}")
+    return {lang: ingest_vectors(home, lang=lang).vector_set for lang in languages}
 
 
 def from_dataset(home: Home, wanted: Wanted, name: str) -> TrainingData:
@@ -93,9 +111,9 @@ def from_dataset(home: Home, wanted: Wanted, name: str) -> TrainingData:
     splits = read_dataset(home, name, list(combinations(wanted.languages, 2)))
     linked = [link for link, parts in splits.items() if any(parts.values())]
     check_connected(wanted.languages, [*linked, *pairwise(wanted.frozen)], f"the data set '{name}' has no such pairs")
-    data = without_pairs(home, wanted)
+    data = without_pairs(home, wanted, needs_all=False)
     tests = {}
-    for link in wanted.links:
+    for link in replace(wanted, languages=list(data.vectors)).links:
         first, second = (data.vectors[lang] for lang in link)
         data.pairs[link] = usable_pairs(scored_table(splits[link]["train"]), first, second, data.survey.of(link))
         data.validation[link] = usable_pairs(scored_table(splits[link]["validation"]), first, second)
@@ -116,11 +134,13 @@ def from_dictionaries(home: Home, wanted: Wanted, names: Sequence[str], via: Seq
         add_missing_languages(home, names, ["eng"], optional=True)
     with open_shelf(home, names) as shelf:
         _routes(shelf, wanted, via)  # a mistake should show before the vectors, which may take a long download
-    data = without_pairs(home, wanted)
+    data = without_pairs(home, wanted, needs_all=False)
+    mapped = replace(wanted, languages=list(data.vectors))
 
     # Everything that the run takes from the dictionaries comes from this one transaction.
     with open_shelf(home, names) as shelf:
-        offers = _offers(home, shelf, _routes(shelf, wanted, via), data, always_derive=bool(via))
+        data.exercises = exercises_for(shelf, wanted.languages, data.vectors)
+        offers = _offers(home, shelf, _routes(shelf, mapped, via), data, always_derive=bool(via))
         allowed = _without_test_words(offers, _tests(shelf, data.vectors), wanted.seen)
         checksums = _checksums(shelf)
     data.pairs = _pooled(allowed)

@@ -1,7 +1,9 @@
 """Text as lines, and lists of words, one a line."""
 
+import io
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from udict.base import limits
 from udict.base.errors import UdictError, bad_input
@@ -17,6 +19,29 @@ def read_words(source: Path | IO[bytes], encoding: str | None = None) -> list[st
         else _lines(source, "standard input", encoding)
     )
     return [word for line in lines if (word := line.strip(PADDING))]
+
+
+def words_as_they_come(stream: Any, encoding: str | None = None) -> Iterator[list[str]]:
+    """The whole lines that have arrived, each time there are any, so that a writer can wait for each one's answer."""
+    if stream.seekable() or encoding:  # in some encodings, a line does not end at a byte
+        yield read_words(stream, encoding)
+        return
+    pending = b""
+    done = 0
+    while block := stream.read1(limits.LINE_BYTES):
+        lines, ending, pending = (pending + block).rpartition(b"\n")
+        if len(pending) > limits.LINE_BYTES:
+            raise bad_input("standard input", done + 1, f"it is over {limits.LINE_BYTES:,} bytes, the limit")
+        yield _words_after(done, lines)
+        done += lines.count(b"\n") + len(ending)
+    yield _words_after(done, pending)
+
+
+def _words_after(earlier_lines: int, data: bytes) -> list[str]:
+    try:
+        return read_words(io.BytesIO(data))
+    except UdictError:  # again, so that the message counts the lines from the beginning
+        return read_words(io.BytesIO(b"\n" * earlier_lines + data))
 
 
 def read_lines(member: Member, encoding: str | None = None) -> list[str]:

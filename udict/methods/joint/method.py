@@ -12,7 +12,7 @@ import numpy as np
 from udict.base.settings import setting
 from udict.data.seen import Directions
 from udict.methods import held_out
-from udict.methods.base import Job, Maps, Metric, Solution
+from udict.methods.base import Job, Maps, Metric, Rehearsal, Solution
 from udict.methods.joint import contrastive
 from udict.methods.joint.ranker_fit import HELPERS, fit_ranker
 from udict.methods.self_learning import SEED_WEIGHT, SelfLearner, SelfLearning, State, believed
@@ -90,7 +90,8 @@ class _Training:
             "rounds": state.rounds,
             "chosen": vars(recipe),
         }
-        return Solution(final_maps, report, self.metrics, ranker, dict(ranking.ranks))
+        rehearsal = Rehearsal(maps, self.answers) if ranker else None
+        return Solution(final_maps, report, self.metrics, ranker, dict(ranking.ranks), rehearsal)
 
     def self_learn(self) -> tuple[State, Ranking]:
         """The last stage that did no clear harm."""

@@ -1,0 +1,1 @@
+"""Answers from all the evidence, with or without a run."""

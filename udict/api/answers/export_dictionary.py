@@ -1,0 +1,180 @@
+"""Writing a dictionary: what is attested, and what all the evidence predicts."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from udict.api.answers.witnesses import Witnesses
+from udict.api.dictionaries.pairs import Names, scored_pairs
+from udict.api.dictionaries.shelf import open_shelf
+from udict.api.home.home import Home
+from udict.base.errors import UdictError
+from udict.base.languages import LanguagePair, languages
+from udict.data.vectors import MISSING, Vectors, fold
+from udict.formats.readers.word_lists import read_words
+from udict.formats.writers.tables import table_format, write_table
+from udict.model.concepts import Concept, concepts
+from udict.model.entries import CONCEPT_WORDS, Choice, Entry, Guess, Guesser, Known, entries
+from udict.operations.contract import Backend
+from udict.ranking.predicting import COMBINED
+from udict_db.runs import Run
+
+_COLUMNS = dict(zip(Entry._fields, (str, str, str, float, float), strict=True))
+
+
+def export_dictionary(
+    home: Home,
+    run: str | Run | None = None,
+    *,
+    output: str | Path,
+    langs: Names = (),
+    format: str | None = None,
+    k: int = 1,
+    min_confidence: float = 0,
+    mutual: bool = False,
+    headwords: str | Path | Sequence[str] | None = None,
+    limit: int | None = None,
+    only_new: bool = False,
+    all_words: bool = False,
+    lookup: bool = True,
+    via: Names = (),
+    evidence: Names = (),
+    backend: str | Backend = "auto",
+) -> int:
+    """Write the dictionary of two languages or, of more, one row for each concept. Returns the number of rows.
+
+    The headwords are a file's or a list's, or the `limit` commonest words, or all words and all attested phrases.
+    With `only_new`, only those that no dictionary translates. Without `lookup` there are predictions alone: a run's
+    own, unless `evidence` is named.
+    """
+    kind = table_format(Path(output), format)
+    combined = lookup or bool(evidence)
+    witnesses = Witnesses(home, run, evidence, backend=backend, keep_arrays=False, dictionaries=combined)
+    codes = languages(witnesses.resolve(langs) or witnesses.companions(None, "--langs"), at_least=2)
+    if only_new and (not lookup or len(codes) > 2):
+        raise UdictError("--only-new compares with the dictionaries of two languages; name two, without --no-lookup.")
+    choice = Choice(k, min_confidence, mutual, all_words)
+    compiler = _Compiler(witnesses, codes, choice, _known(home, codes, via) if lookup else {}, combined)
+    compiler.check()
+    words = read_words(Path(headwords)) if isinstance(headwords, str | Path) else headwords
+    with home.reporter.task(f"Writing {output}"):
+        if len(codes) == 2:
+            rows = compiler.bilingual((codes[0], codes[1]), words, limit, only_new=only_new)
+            return write_table(Path(output), _COLUMNS, rows, kind)
+        found = compiler.concepts(words, CONCEPT_WORDS if limit is None else limit)
+        return write_table(Path(output), _concept_columns(codes), (_concept_row(one, codes) for one in found), kind)
+
+
+def _known(home: Home, codes: Sequence[str], via: Names) -> dict[LanguagePair, Known]:
+    """The attested and two-hop entries of every language pair, from one state of the store."""
+    known: dict[LanguagePair, Known] = {}
+    with open_shelf(home) as shelf:
+        for link in combinations(codes, 2):
+            by_word = defaultdict(list)
+            if shelf.languages.issuperset(link):
+                columns = scored_pairs(shelf, link, via=via).to_pydict().values()
+                for first, second, score, derived in zip(*columns, strict=True):
+                    if score > 0:
+                        by_word[first].append(Entry(first, second, "two-hop" if derived else "attested", None, score))
+            known[link] = dict(by_word)
+    return known
+
+
+@dataclass(frozen=True)
+class _Compiler:
+    witnesses: Witnesses
+    codes: Sequence[str]
+    choice: Choice
+    known: dict[LanguagePair, Known]
+    combined: bool  # whether all the evidence predicts, or a run alone
+
+    def check(self) -> None:
+        for link in combinations(self.codes, 2):
+            if self.choice.min_confidence and not self._guesser(link).gives_probabilities:
+                raise UdictError("Only a run with a ranker has confidences of its own; leave out --no-lookup.")
+        self.witnesses.require(self.codes)
+        for link in combinations(self.codes, 2):
+            self.witnesses.tell_of_gaps(*link, combined=self.combined)
+
+    def bilingual(
+        self, link: LanguagePair, words: Sequence[str] | None, limit: int | None, *, only_new: bool = False
+    ) -> Iterator[Entry]:
+        known = self.known.get(link, {})
+        if words is None:
+            words = self._commonest(link, limit)
+        else:
+            by_form = {fold(word): word for word in known}
+            words = list(dict.fromkeys(word if word in known else by_form.get(fold(word), word) for word in words))
+        if only_new:
+            attested = {fold(word) for word, own in known.items() if any(entry.kind == "attested" for entry in own)}
+            words = [word for word in words if fold(word) not in attested]
+        return entries(self._guesser(link), link, words, known, self.choice)
+
+    def concepts(self, words: Sequence[str] | None, limit: int) -> list[Concept]:
+        """In the order of their words in the first language that they have."""
+        strict = replace(self, choice=replace(self.choice, k=1, mutual=True))
+        links = {link: list(strict.bilingual(link, None, limit)) for link in combinations(self.codes, 2)}
+        found = concepts(links)
+        if words is not None:
+            wanted = set(map(fold, words))
+            first = self.codes[0]
+            found = [concept for concept in found if first in concept.cells and fold(concept.cells[first].word) in wanted]
+        places: dict[tuple[str, str], int] = {}
+        for (lang, _), own in links.items():
+            for place, entry in enumerate(own):
+                places.setdefault((lang, entry.word), place)
+
+        def commonness(concept: Concept) -> int:
+            return min(places.get((lang, cell.word), len(places)) for lang, cell in concept.cells.items())
+
+        return sorted(found, key=commonness)
+
+    def _guesser(self, link: LanguagePair) -> Guesser:
+        if not self.combined:
+            return Guesser.of(self.witnesses.own_model(*link))
+
+        def best(words: Sequence[str], direction: LanguagePair, k: int) -> Sequence[Sequence[Guess]]:
+            return self.witnesses.predict(words, direction, k, COMBINED)
+
+        return Guesser(best, gives_probabilities=True)
+
+    def _commonest(self, link: LanguagePair, limit: int | None) -> list[str]:
+        """In the order of the run's vectors. Without those, a word is common if it has many meanings."""
+        model = self.witnesses.model(*link)
+        if model and link[0] in model.maps:
+            return _in_order_of(model.vectors[link[0]], self.known.get(link, {}), limit)
+        network = self.witnesses.network
+        words = network.words_of(link[0])
+        return network.texts(words[np.argsort(-network.degrees(words), kind="stable")][: limit or None])
+
+
+def _in_order_of(vectors: Vectors, known: Known, limit: int | None) -> list[str]:
+    """The vectors' words and the `known` ones. Those that have no vector come last, and only without a `limit`."""
+    rows = dict(zip(known, vectors.find(known).tolist(), strict=True))
+    # A dictionary's "Paris" speaks for the vectors' "paris", which then needs no entry of its own.
+    spoken_for = {row for word, row in rows.items() if row != MISSING and vectors.words[row] != word}
+    places = {word: row for row, word in enumerate(vectors.words[: limit or None]) if row not in spoken_for}
+    for word, row in rows.items():
+        if not limit or 0 <= row < limit:
+            places[word] = len(vectors) if row == MISSING else row
+    return sorted(places, key=lambda word: (places[word], word))
+
+
+def _concept_columns(codes: Sequence[str]) -> dict[str, type]:
+    columns: dict[str, type] = dict.fromkeys([*codes, "kind"], str)
+    for code in codes:
+        columns |= {f"{code}_kind": str, f"{code}_confidence": float}
+    return columns
+
+
+def _concept_row(concept: Concept, codes: Sequence[str]) -> list[object]:
+    cells = [concept.cells.get(code) for code in codes]
+    row: list[object] = [cell and cell.word for cell in cells]
+    row.append("attested" if concept.is_attested else "predicted")
+    for cell in cells:
+        row += [cell.kind, cell.confidence] if cell else [None, None]
+    return row

@@ -1,0 +1,163 @@
+"""Choosing the run and the evidence that answer in each direction."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
+
+from udict.api.dictionaries.network import open_network
+from udict.api.dictionaries.partial_copies import is_partial
+from udict.api.dictionaries.shelf import NO_DICTIONARY, open_shelf
+from udict.api.home.home import Home
+from udict.api.runs.stored import list_runs, load_run
+from udict.base.errors import UdictError
+from udict.base.languages import LanguagePair, language, languages, own_name
+from udict.evidence.base import Knowledge
+from udict.evidence.discovery import open_evidence
+from udict.graph.network import Network
+from udict.model.model import Model
+from udict.operations.contract import Backend
+from udict.ranking.combiner import combiner_of
+from udict.ranking.predicting import COMBINED, Prediction, Predictor
+from udict_db.runs import Run
+
+_FEW_LANGUAGES = 10  # that are all meant where none is named
+_SIMILAR_HEADWORDS = 3000  # that begin as an unknown word does, and are searched for near spellings
+
+
+class Witnesses:
+    """The dictionaries and runs of a home, as they were when this was made."""
+
+    def __init__(
+        self,
+        home: Home,
+        run: str | Run | Model | None = None,
+        evidence: str | Iterable[str] = (),
+        *,
+        backend: str | Backend = "numpy",
+        keep_arrays: bool = True,
+        dictionaries: bool = True,
+    ) -> None:
+        """`keep_arrays` is `load_run`'s `cache`. Without `dictionaries`, none is read."""
+        self.home = home
+        self._kinds = evidence.replace(",", " ").lower().split() if isinstance(evidence, str) else list(evidence)
+        self._backend = backend
+        self._keep_arrays = keep_arrays
+        self._models: dict[str, Model] = {}
+        self._predictors: dict[Model | None, Predictor] = {}
+        self._named = run if run is None or isinstance(run, Model) else self._load(run)
+        self._runs = [] if run else [found for found in reversed(list_runs(home)) if found.model]
+        self.network = Network([])
+        self._listed: set[str] = set()
+        self._is_partial = False
+        if dictionaries:
+            with open_shelf(home) as shelf:
+                self.network = open_network(shelf)
+                self._listed = shelf.languages
+                self._is_partial = any(map(is_partial, shelf.dictionaries))
+        self.headwords_like = cache(self._headwords_like)
+
+    @cached_property
+    def languages_of_runs(self) -> set[str]:
+        if self._named:
+            return set(_languages_of(self._named))
+        return {lang for run in self._runs for lang in run.languages}
+
+    @cached_property
+    def languages(self) -> set[str]:
+        return self._listed | self.languages_of_runs
+
+    def language(self, code: str) -> str:
+        return language(code, self.languages)
+
+    def resolve(self, codes: str | Iterable[str]) -> list[str]:
+        return languages(codes, among=self.languages)
+
+    def require(self, codes: Sequence[str]) -> None:
+        """Refuse a language that nothing has, and name the ingest that would load one from a partial copy."""
+        if self._is_partial or not self.languages.issuperset(codes):
+            with open_shelf(self.home) as shelf:
+                shelf.require(codes, elsewhere=self.languages)
+
+    def companions(self, lang: str | None, option: str) -> list[str]:
+        """The languages that are meant beside `lang` where none is named: a run's, or else the few that are loaded."""
+        if model := self._named or self._latest(lambda run: lang is None or lang in run.languages):
+            return [other for other in _languages_of(model) if other != lang]
+        loaded = sorted(self.network.vocabulary_sizes())
+        if not loaded:
+            raise UdictError(f"There is no run yet, and no dictionary to answer from; {NO_DICTIONARY}.")
+        if len(loaded) > _FEW_LANGUAGES:
+            raise UdictError(f"{len(loaded):,} languages are loaded, so choose with {option}; see `udict languages`.")
+        return [other for other in loaded if lang is None or other != own_name(lang)]
+
+    def model(self, source: str, target: str) -> Model | None:
+        """The run named, or the latest that has both languages. Failing that, one with either can lend a step."""
+        return (
+            self._named
+            or self._latest(lambda run: {source, target} <= set(run.languages))
+            or self._latest(lambda run: target in run.languages)
+            or self._latest(lambda run: source in run.languages)
+        )
+
+    def latest_model(self) -> Model | None:
+        return self._named or self._latest(lambda run: True)
+
+    def own_model(self, source: str, target: str) -> Model:
+        """The same, for its own rules, which need vectors of both languages."""
+        model = self.model(source, target) or load_run(self.home)  # which says that there is none, or what it has
+        for lang in (source, target):
+            model.language(lang)
+        return model
+
+    def predict(
+        self, words: Sequence[str], link: LanguagePair, k: int, rule: str, *, explain: bool = False
+    ) -> list[list[Prediction]]:
+        """By all the evidence, or by one of the run's own rules."""
+        if rule == COMBINED:
+            return self.predictor(*link).predict(words, *link, k, explain=explain)
+        if self.refusal(*link):
+            return [[] for _ in words]
+        found = self.own_model(*link).translate(words, *link, k, retrieval=rule)
+        return [[Prediction(word, score, {}) for word, score in own] for own in found]
+
+    def tell_of_gaps(self, source: str, target: str, *, combined: bool) -> None:
+        if refusal := self.refusal(source, target):
+            self.home.reporter.warn(f"the shared space predicts nothing from {source} to {target}, since {refusal}")
+        elif combined and (silence := self.silence(source, target)):
+            self.home.reporter.warn(silence)
+
+    def predictor(self, source: str, target: str) -> Predictor:
+        model = self.model(source, target)
+        if model not in self._predictors:
+            kinds = open_evidence(Knowledge(self.network, model), self._kinds, self.home.reporter)
+            self._predictors[model] = Predictor(kinds, combiner_of(model))
+        return self._predictors[model]
+
+    def refusal(self, source: str, target: str) -> str | None:
+        """Why the run's shared space has no say in a direction whose languages it has."""
+        model = self.model(source, target)
+        return model.verdict.refusal(source, target) if model and {source, target} <= model.maps.keys() else None
+
+    def silence(self, source: str, target: str) -> str | None:
+        """Why no evidence covers a direction, and what to ingest, if none does."""
+        predictor = self.predictor(source, target)
+        if predictor.covering(source, target):
+            return None
+        reasons = filter(None, (kind.lacks(source, target) for kind in predictor.kinds))
+        return f"There is no evidence from {source} to {target}: {'; and '.join(reasons)}."
+
+    def _headwords_like(self, lang: str, beginning: str) -> list[str]:
+        return self.network.texts(self.network.starting_with(lang, beginning, _SIMILAR_HEADWORDS))
+
+    def _latest(self, wanted: Callable[[Run], bool]) -> Model | None:
+        run = next(filter(wanted, self._runs), None)
+        return run and self._load(run)
+
+    def _load(self, run: str | Run) -> Model:
+        name = run if isinstance(run, str) else run.name
+        if name not in self._models:
+            self._models[name] = load_run(self.home, run, backend=self._backend, cache=self._keep_arrays)
+        return self._models[name]
+
+
+def _languages_of(model: Model) -> Sequence[str]:
+    """With those that have no vectors."""
+    return model.record.languages or model.languages
