@@ -18,6 +18,7 @@ from udict.formats.readers.pairs import read_pairs
 
 SAMPLE = Path(sample.__file__).parent
 LANGUAGES = ("eng", "ita", "spa")
+_QUICK = {"steps": 0, "words": 2000}  # less training keeps the demo to seconds
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def demo(reporter: Reporter = QUIET) -> Demo:
     ):
         reporter.say(f"Ingesting the sample's vectors and word lists for {', '.join(LANGUAGES)}")
         ingest_sample(home)
-        train(home, LANGUAGES, settings={"steps": 0}, backend="numpy")  # the slowest step gains nothing on so few words
+        train(home, LANGUAGES, settings=_QUICK, backend="numpy")
         test_pairs = read_pairs(SAMPLE / "test.tsv", ("eng", "ita")).pairs
         words = [word for word, _ in test_pairs[::25]]
         translations = translate(home, words, "eng", k=3, lookup=False)
