@@ -1,3 +1,7 @@
+from .api.answers.export_dictionary import export_dictionary as export_dictionary
+from .api.answers.languages import list_languages as list_languages
+from .api.answers.translate import Translator as Translator
+from .api.answers.translate import translate as translate
 from .api.demo import demo as demo
 from .api.dictionaries.pairs import pairs as pairs
 from .api.home.home import Home as Home
@@ -14,14 +18,7 @@ from .api.results.compare import compare_runs as compare_runs
 from .api.results.evaluate import evaluate as evaluate
 from .api.results.export import export_model as export_model
 from .api.results.export import export_vectors as export_vectors
-from .api.answers.export_dictionary import export_dictionary as export_dictionary
 from .api.results.report import report as report
-from .api.answers.languages import list_languages as list_languages
-from .api.answers.translate import Translator as Translator
-from .api.answers.translate import translate as translate
-from .evidence.base import Candidates as Candidates
-from .evidence.base import Evidence as Evidence
-from .evidence.base import Question as Question
 from .api.runs.stored import delete_run as delete_run
 from .api.runs.stored import list_runs as list_runs
 from .api.runs.stored import load_run as load_run
@@ -44,6 +41,9 @@ from .data.lexicon import Lexicon as Lexicon
 from .data.lexicon import Meaning as Meaning
 from .data.lexicon import Source as Source
 from .data.vectors import Vectors as Vectors
+from .evidence.base import Candidates as Candidates
+from .evidence.base import Evidence as Evidence
+from .evidence.base import Question as Question
 from .methods.base import Job as Job
 from .methods.base import Method as Method
 from .methods.base import Solution as Solution

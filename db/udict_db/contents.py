@@ -15,8 +15,8 @@ class Contents(NamedTuple):
     """It may hold further rows than were asked for."""
 
     meanings: np.ndarray  # (n, 2): id, source id
-    weights: Sequence[Row[Any]]  # id and weight of the meanings that have one
-    senses: Sequence[Row[Any]]  # id, gloss and part of the meanings that have either
+    weights: Sequence[Any]  # id and weight of the meanings that have one
+    senses: Sequence[Any]  # id, gloss and part of the meanings that have either
     denotations: np.ndarray  # (n, 2): meaning id, expression id
     expressions: list[list[Any]]  # three columns: id, language, text
 

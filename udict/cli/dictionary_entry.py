@@ -18,8 +18,8 @@ from udict.cli import output
 if TYPE_CHECKING:
     from udict.api.answers.translate import Translation
     from udict.graph.attested import Attested
-    from udict.ranking.predicting import Prediction
     from udict.model.model import Candidate
+    from udict.ranking.predicting import Prediction
 
 _LABEL_WIDTH = len("predicted")
 _NAMED_SOURCES = 2

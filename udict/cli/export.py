@@ -70,18 +70,8 @@ def dictionary(home: udict.Home, no_lookup: bool, **options: Any) -> None:
     """Write attested and predicted translations, or a global dictionary of concepts."""
     rows = udict.export_dictionary(home, lookup=not no_lookup, **options)
     home.reporter.say(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {options['output']}")
-    if _predicts_nothing(home, options["run"], options["langs"]):
-        home.reporter.say("It holds no predictions, since these languages have not aligned.")
-    elif not rows:
+    if not rows:
         home.reporter.say("Nothing was attested or predicted for these words and options.")
-
-
-def _predicts_nothing(home: udict.Home, run: str | None, langs: str | None = None) -> bool:
-    from udict.base.languages import languages
-
-    trained = udict.load_run(home, run, cache=False)
-    codes = [trained.language(code) for code in languages(langs or trained.languages)]
-    return all(trained.verdict.refusal(*link) for link in combinations(codes, 2))
 
 
 @export.command()
@@ -95,7 +85,8 @@ def model(home: udict.Home, **options: Any) -> None:
     """Write a folder that `udict.load` opens with no database."""
     udict.export_model(home, **options)
     home.reporter.say(f"Wrote {options['output']}")
-    if _predicts_nothing(home, options["run"]):
+    trained = udict.load_run(home, options["run"], cache=False)
+    if all(trained.verdict.refusal(*link) for link in combinations(trained.languages, 2)):
         home.reporter.say("It will predict nothing, since its languages have not aligned.")
 
 

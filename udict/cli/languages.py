@@ -24,4 +24,6 @@ def languages(home: udict.Home, search: str, as_json: bool) -> None:
             native = f" ({entry.own_name})" if entry.own_name not in (None, entry.name) else ""
             output.line(f"{entry.code:{width}}  {entry.words:9,}  {', '.join(entry.evidence):20}  {entry.name}{native}")
     else:
-        output.line("No loaded language matches." if search else "Nothing is here yet; start with `udict ingest panlex`.")
+        output.line(
+            "No loaded language matches." if search else "Nothing is here yet; start with `udict ingest panlex`."
+        )

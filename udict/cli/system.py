@@ -13,10 +13,13 @@ from udict.cli.score_tables import show_scores
 def demo() -> None:
     """Run the whole job on a bundled sample, offline, in a scratch folder."""
     result = udict.demo(output.Terminal())
-    output.line()
-    output.line("Words that the model was not trained on:")
-    output.line()
-    show_translations(result.translations)
+    for heading, translations in (
+        ("Swahili has no vectors, and only a list into English. With no run, it reaches\nItalian through that:", result.before),
+        ("After training, a predicted step answers where the dictionaries end:", result.after),
+        ("Words that the model was not trained on, by its maps and ranker alone:", result.translations),
+    ):
+        output.lines(["", *heading.splitlines(), ""])
+        show_translations(translations)
     output.line()
     output.line("Scores on all test words of the sample's model-labelled word list:")
     output.line()

@@ -17,7 +17,9 @@ from udict.cli.dictionary_entry import EntryWriter, show_neighbours
 @root.main.command()
 @click.argument("words", nargs=-1, metavar="[WORD]...")
 @click.option("--from", "source", required=True, metavar="eng", help="The language of the words.")
-@click.option("--to", "targets", default="", metavar="ita,spa", help="Default: the run's other languages, or the few loaded ones.")
+@click.option(
+    "--to", "targets", default="", metavar="ita,spa", help="Default: the run's other languages, or the few loaded ones."
+)
 @click.option("--input", "file", type=root.PATH, metavar="FILE", help="Read the words from a file, one a line.")
 @root.encoding
 @root.run_option

@@ -72,7 +72,9 @@ class Score:
         return self._part(self._ranks[[fold(a.word) not in map(fold, a.expected) for a in self.answers]])
 
     def by_frequency(self) -> list[dict[str, Any]]:
-        bins = np.searchsorted(list(_FREQUENCY_BINS.values()), [answer.frequency_rank or np.inf for answer in self.answers])
+        bins = np.searchsorted(
+            list(_FREQUENCY_BINS.values()), [answer.frequency_rank or np.inf for answer in self.answers]
+        )
         return [{"ranks": list(_FREQUENCY_BINS)[n]} | self._part(self._ranks[bins == n]) for n in np.unique(bins)]
 
     def as_json(self) -> dict[str, Any]:

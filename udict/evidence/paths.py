@@ -163,7 +163,9 @@ class _Search:
             "two steps from the lemma": _scaled(lemma_two, 0.02),
             "same stem": _scaled(_best_of_stem(candidates, mass), 0.02),
             "meanings of the word": _scaled(self.degrees[candidates.queries], 1),
-            "meanings of the candidate": _scaled(np.bincount(owners, self.walker.degrees(queries, words), len(mass)), 1),
+            "meanings of the candidate": _scaled(
+                np.bincount(owners, self.walker.degrees(queries, words), len(mass)), 1
+            ),
         }
 
     def routes(self, query: int, candidate: str) -> Iterator[dict[str, Any]]:
@@ -171,7 +173,6 @@ class _Search:
         words = np.array(self.network.find(self.question.target, [candidate])[0], np.int64)
         pivots = self.own.fronts[1]
         entries = np.flatnonzero(pivots.queries == query)
-        # With a query of its own, each pivot's arrivals stay apart.
         places, meanings = self.network.meanings(pivots.words[entries])
         shared, members = self.network.members(meanings, self.question.target)
         arriving = entries[np.unique(places[shared[np.isin(members, words)]])]
@@ -228,7 +229,7 @@ class _Search:
 
     def _lemma_start(self) -> Front:
         rare = np.flatnonzero(self.degrees < _FEW_MEANINGS)
-        lemmas = find_lemmas(self.network, [self.question.words[query] for query in rare], self.question.source)
+        lemmas = find_lemmas(self.network, [self.question.words[query] for query in rare.tolist()], self.question.source)
         places, words = _flattened([[] if lemma is None else [lemma] for lemma in lemmas])
         return Front.start(rare[places], words, np.ones(len(words)))
 
@@ -237,7 +238,7 @@ class _Search:
 
     @cached_property
     def _guesses_by_form(self) -> dict[tuple[int, str], list[_Guess]]:
-        by_form = defaultdict(list)
+        by_form: dict[tuple[int, str], list[_Guess]] = defaultdict(list)
         for (query, text), guesses in self.guesses.items():
             by_form[query, fold(text)] += guesses
         return dict(by_form)
@@ -257,7 +258,9 @@ class _Search:
                 guesses[query, text].append(guess)
         return dict(guesses)
 
-    def _last_step_guessed(self, guesser: Evidence, queries: np.ndarray, lang: str) -> Iterator[tuple[int, str, _Guess]]:
+    def _last_step_guessed(
+        self, guesser: Evidence, queries: np.ndarray, lang: str
+    ) -> Iterator[tuple[int, str, _Guess]]:
         start = self.own.fronts[0]
         pivots = self.walker.step(start, np.flatnonzero(np.isin(start.queries, queries)), lang)
         pivots = pivots[by_query(pivots.queries, pivots.mass)]
@@ -268,7 +271,9 @@ class _Search:
                 guess = _Guess(float(pivots.mass[entry]) * chance, texts[entry], lang, int(pivots.meanings[entry]))
                 yield int(pivots.queries[entry]), text, guess
 
-    def _first_step_guessed(self, guesser: Evidence, queries: np.ndarray, lang: str) -> Iterator[tuple[int, str, _Guess]]:
+    def _first_step_guessed(
+        self, guesser: Evidence, queries: np.ndarray, lang: str
+    ) -> Iterator[tuple[int, str, _Guess]]:
         if not self.network.has(lang) or own_name(lang) == own_name(self.question.target):
             return
         found = guesser.guess([self.question.words[query] for query in queries], self.question.source, lang)
@@ -279,7 +284,11 @@ class _Search:
         ends = self.walker.step(start, np.arange(len(start)), self.question.target)
         for entry, text in enumerate(self.network.texts(ends.words)):
             pivot = steps[places[ends.parents[entry]]][1]
-            yield int(ends.queries[entry]), text, _Guess(float(ends.mass[entry]), pivot, lang, int(ends.meanings[entry]))
+            yield (
+                int(ends.queries[entry]),
+                text,
+                _Guess(float(ends.mass[entry]), pivot, lang, int(ends.meanings[entry])),
+            )
 
 
 def _flattened(lists: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:

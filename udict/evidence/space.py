@@ -64,7 +64,7 @@ class SpaceEvidence(Evidence):
     def features(self, question: Question, candidates: Candidates) -> Mapping[str, np.ndarray]:
         texts, places = candidates.distinct
         targets = self._model.vectors[question.target].find(texts)[places]
-        table = {"score": np.zeros(len(candidates), np.float32)}
+        table: dict[str, np.ndarray] = {"score": np.zeros(len(candidates))}
         for near in question.once(self._neighbours):
             asked = np.full(len(question.words), MISSING)
             asked[near.queries] = np.arange(len(near.queries))
@@ -118,8 +118,8 @@ class SpaceEvidence(Evidence):
         if len(known := np.flatnonzero(rows != MISSING)):
             yield direction, known, rows[known]
         others = np.flatnonzero(rows == MISSING)
-        if pieced := from_subwords(direction.asked, (words[query] for query in others)):
-            rows = pieced.find([words[query] for query in others], fold_case=False)
+        if pieced := from_subwords(direction.asked, (words[query] for query in others.tolist())):
+            rows = pieced.find([words[query] for query in others.tolist()], fold_case=False)
             yield direction.asking(pieced), others[rows != MISSING], rows[rows != MISSING]
 
 

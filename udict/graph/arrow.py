@@ -15,7 +15,9 @@ def take_texts(texts: Texts, rows: np.ndarray) -> pa.Array:
 
 def same_words(ours: Texts, own_rows: range, theirs: Texts, their_rows: range) -> tuple[np.ndarray, np.ndarray]:
     """The rows of the texts that stand in both ranges."""
-    own, other = (take_texts(texts, np.arange(rows.start, rows.stop)) for texts, rows in ((ours, own_rows), (theirs, their_rows)))
+    own, other = (
+        take_texts(texts, np.arange(rows.start, rows.stop)) for texts, rows in ((ours, own_rows), (theirs, their_rows))
+    )
     places = pc.index_in(other, own).fill_null(-1).to_numpy()
     shared = np.flatnonzero(places >= 0)
     return places[shared] + own_rows.start, shared + their_rows.start

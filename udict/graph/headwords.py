@@ -22,10 +22,36 @@ _MARKERS = {
 # Snowball's stemmers, under the two-letter codes that it knows them by.
 _STEMMERS = dict(
     entry.split(":")
-    for entry in (
-        "arb:ar cat:ca dan:da deu:de ell:el eng:en eus:eu fin:fi fra:fr gle:ga hin:hi hun:hu hye:hy ind:id ita:it "
-        "lit:lt nld:nl nob:no npi:ne por:pt ron:ro rus:ru spa:es srp:sr swe:sv tam:ta tur:tr ydd:yi"
-    ).split()
+    for entry in [
+        "arb:ar",
+        "cat:ca",
+        "dan:da",
+        "deu:de",
+        "ell:el",
+        "eng:en",
+        "eus:eu",
+        "fin:fi",
+        "fra:fr",
+        "gle:ga",
+        "hin:hi",
+        "hun:hu",
+        "hye:hy",
+        "ind:id",
+        "ita:it",
+        "lit:lt",
+        "nld:nl",
+        "nob:no",
+        "npi:ne",
+        "por:pt",
+        "ron:ro",
+        "rus:ru",
+        "spa:es",
+        "srp:sr",
+        "swe:sv",
+        "tam:ta",
+        "tur:tr",
+        "ydd:yi",
+    ]
 )
 _NEAR_WORDS = 48  # that begin with a stem, and are tried as its lemma
 _SHORTEST_STEM = 3
@@ -86,7 +112,9 @@ def _same_stem(network: Network, form: str, lang: str, stem: Callable[[str], str
 def _beginnings(network: Network, form: str, lang: str) -> list[int]:
     """The longest headword that the form is, with a short ending added."""
     shortest = max(len(form) - _LONGEST_ENDING, 2 * len(form) // 3, _SHORTEST_STEM + 1)
-    found = network.find(lang, [form[:length] for length in range(len(form) - 1, shortest - 1, -1) if form[length:].isalpha()])
+    found = network.find(
+        lang, [form[:length] for length in range(len(form) - 1, shortest - 1, -1) if form[length:].isalpha()]
+    )
     return next(filter(None, found), []) if " " not in form else []
 
 

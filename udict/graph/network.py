@@ -221,7 +221,9 @@ class Network:
         numbers = np.arange(first_word, first_word + len(graph.words))
         for layer in self._layers:
             for lang in graph.languages:
-                own, theirs = same_words(graph.words, graph.words_of(lang), layer.graph.words, layer.graph.words_of(lang))
+                own, theirs = same_words(
+                    graph.words, graph.words_of(lang), layer.graph.words, layer.graph.words_of(lang)
+                )
                 numbers[own] = layer.outward(theirs)
         return numbers
 
@@ -258,8 +260,10 @@ class Network:
             if len(positions := np.flatnonzero(owners == number)):
                 yield layer, positions, numbers[positions] - starts[number]
 
-    def _of_meanings(self, meanings: np.ndarray, kind: type, of: Callable[[Part, np.ndarray], np.ndarray]) -> np.ndarray:
-        values = np.empty(len(meanings), kind)
+    def _of_meanings(
+        self, meanings: np.ndarray, kind: type, of: Callable[[Part, np.ndarray], np.ndarray]
+    ) -> np.ndarray:
+        values: np.ndarray = np.empty(len(meanings), kind)
         for layer, positions, own in self._by_owner(meanings, "first_meaning"):
             values[positions] = of(layer.part, own)
         return values

@@ -92,12 +92,18 @@ class Walker:
         words = words[links]
 
         strengths = np.sqrt(strengths)  # a second witness adds less than the first
-        rivals = parents if lang else np.unique(parents << 16 | self._network.language_numbers(words), return_inverse=True)[1]
+        rivals = (
+            parents
+            if lang
+            else np.unique(parents << 16 | self._network.language_numbers(words), return_inverse=True)[1]
+        )
         mass = front.mass[parents] * strengths / np.maximum(np.bincount(rivals, strengths), 1)[rivals]
         votes = np.minimum(front.votes[parents], 2) * strengths
         queries = front.queries[parents]
         kept, (mass, votes) = _merged(pair_keys(queries, words), mass, mass, votes)
-        return Front(queries[kept], words[kept], mass, votes, witnesses[links[kept]], meanings[links[kept]], parents[kept])
+        return Front(
+            queries[kept], words[kept], mass, votes, witnesses[links[kept]], meanings[links[kept]], parents[kept]
+        )
 
     def _edges(self, front: Front, entries: np.ndarray, lang: str | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """(entry of the front, meaning, word) for every way on."""

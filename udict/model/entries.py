@@ -55,12 +55,18 @@ class Guesser:
         """By the model's own ranker, or else by CSLS."""
 
         def best(words: Sequence[str], link: LanguagePair, k: int) -> Sequence[Sequence[Guess]]:
-            return [[] for _ in words] if model.verdict.refusal(*link) else model.translate(words, *link, k, subwords=False)
+            return (
+                [[] for _ in words]
+                if model.verdict.refusal(*link)
+                else model.translate(words, *link, k, subwords=False)
+            )
 
         return cls(best, model.ranker is not None)
 
 
-def entries(guesser: Guesser, link: LanguagePair, words: Sequence[str], known: Known, choice: Choice) -> Iterator[Entry]:
+def entries(
+    guesser: Guesser, link: LanguagePair, words: Sequence[str], known: Known, choice: Choice
+) -> Iterator[Entry]:
     """Each word's known translations, then the predicted ones that they lack."""
     words = list(filter(choice.admits, words))
     for span in spans(len(words), _WORDS_AT_ONCE):

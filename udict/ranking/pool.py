@@ -21,7 +21,9 @@ class Pool:
         candidates = _union(kinds, question)
         features = {f"spelling: {name}": column for name, column in _spelling(question, candidates).items()}
         for kind in kinds if len(candidates) else ():
-            features |= {f"{kind.name}: {name}": column for name, column in _checked(kind, question, candidates).items()}
+            features |= {
+                f"{kind.name}: {name}": column for name, column in _checked(kind, question, candidates).items()
+            }
         return cls(candidates, features)
 
     def score(self, kind: str) -> np.ndarray:
@@ -33,7 +35,9 @@ def _union(kinds: Sequence[Evidence], question: Question) -> Candidates:
     proposals = [kind.propose(question) for kind in kinds]
     for kind, proposed in zip(kinds, proposals, strict=True):
         if len(proposed) != len(question.words):
-            raise UdictError(f"The evidence '{kind.name}' must propose one list for each word; report that to its author.")
+            raise UdictError(
+                f"The evidence '{kind.name}' must propose one list for each word; report that to its author."
+            )
     forms = {text: fold(text) for proposed in proposals for own in proposed for text in own}
     texts: list[str] = []
     counts = []

@@ -18,6 +18,7 @@ from udict.base.progress import QUIET, Reporter
 from udict.data.pairs import Pairs, check_connected
 from udict.data.seen import Directions, Seen, unrevealed
 from udict.data.vectors import Vectors
+from udict.graph.network import Network
 from udict.methods import held_out, validation
 from udict.methods.base import Checkpoint, Job, Maps, Method, Metric, Solution
 from udict.model.data import ModelData
@@ -25,13 +26,12 @@ from udict.model.model import Model
 from udict.model.record import FixedSpace, HeldOutScore, Origins, RunRecord
 from udict.model.verdict import Verdict
 from udict.operations.contract import Backend
+from udict.ranking.teaching import Exercises
 from udict.retrieval.ranker import Ranker
 from udict.retrieval.space import Normaliser, Space
 from udict.training import judging
-from udict.training.weighing import fit_to_run
-from udict.graph.network import Network
-from udict.ranking.teaching import Exercises
 from udict.training.code import code_checksum
+from udict.training.weighing import fit_to_run
 
 
 @dataclass
@@ -80,7 +80,9 @@ class Plan:
         if self.base and self.fixed:
             raise UdictError("An extended run keeps its shared space, so --extend does not go with --fix.")
         if self.fixed and self.fixed not in self.vectors:
-            raise UdictError(f"--fix names {self.fixed}, which is not among the languages with vectors, {', '.join(self.vectors)}.")
+            raise UdictError(
+                f"--fix names {self.fixed}, which is not among the languages with vectors, {', '.join(self.vectors)}."
+            )
         if self.base and set(self.languages) <= {*self.base.languages, *self.base.record.languages}:
             raise UdictError(f"The run has {', '.join(self.languages)} already; name a new language with --langs.")
 
@@ -188,7 +190,7 @@ class Plan:
         elif dictionaries:
             with reporter.task("Weighing the evidence"):
                 combiner = fit_to_run(Model.of(data, backend), solution.rehearsal, self.exercises, dictionaries)
-            data = replace(data, combiner=combiner and combiner.as_json())
+            data = replace(data, combiner=combiner.as_json() if combiner else None)
         return finished(data), solution.metrics
 
     def _data(self, job: Job, maps: Maps) -> ModelData:

@@ -20,7 +20,9 @@ def fit_to_run(model: Model, rehearsal: Rehearsal | None, exercises: Exercises, 
         for (source, target), answers in rehearsal.answers.items():
             direct = answers[~answers.derived]  # a two-hop pair would only teach that paths are right
             words, translations = (model.vectors[lang].words for lang in (source, target))
-            exercises[source, target] = [(words[a], translations[b]) for a, b in zip(direct.first, direct.second, strict=True)]
+            exercises[source, target] = [
+                (words[a], translations[b]) for a, b in zip(direct.first, direct.second, strict=True)
+            ]
         common = {lang: vectors.head(VOCABULARY) for lang, vectors in model.vectors.items()}
         model = Model.of(replace(model, maps=as_stored(rehearsal.maps), vectors=common), model.backend)
     return taught(open_evidence(Knowledge(network, model)), exercises)

@@ -73,13 +73,14 @@ def _known(home: Home, codes: Sequence[str], via: Names) -> dict[LanguagePair, K
     """The attested and two-hop entries of every language pair, from one state of the store."""
     known: dict[LanguagePair, Known] = {}
     with open_shelf(home) as shelf:
+        pivots = languages(via, among=shelf.languages)
+        shelf.require(pivots)
         for link in combinations(codes, 2):
             by_word = defaultdict(list)
-            if shelf.languages.issuperset(link):
-                columns = scored_pairs(shelf, link, via=via).to_pydict().values()
-                for first, second, score, derived in zip(*columns, strict=True):
-                    if score > 0:
-                        by_word[first].append(Entry(first, second, "two-hop" if derived else "attested", None, score))
+            table = scored_pairs(shelf, link, [lang for lang in pivots if lang not in link])
+            for first, second, score, derived in zip(*table.to_pydict().values(), strict=True):
+                if score > 0:
+                    by_word[first].append(Entry(first, second, "two-hop" if derived else "attested", None, score))
             known[link] = dict(by_word)
     return known
 
@@ -122,7 +123,9 @@ class _Compiler:
         if words is not None:
             wanted = set(map(fold, words))
             first = self.codes[0]
-            found = [concept for concept in found if first in concept.cells and fold(concept.cells[first].word) in wanted]
+            found = [
+                concept for concept in found if first in concept.cells and fold(concept.cells[first].word) in wanted
+            ]
         places: dict[tuple[str, str], int] = {}
         for (lang, _), own in links.items():
             for place, entry in enumerate(own):

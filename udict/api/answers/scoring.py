@@ -42,5 +42,5 @@ def score_combined(
 def _trained_queries(model: Model | None, pairs: Sequence[tuple[str, str]], link: LanguagePair) -> int:
     if not (model and set(link) <= model.maps.keys()):
         return 0
-    rows = (model.vectors[lang].find(pair[side] for pair in pairs) for side, lang in enumerate(link))
-    return len(model.seen.trained_queries(link, Pairs.of(*rows)))
+    left, right = (model.vectors[lang].find(pair[side] for pair in pairs) for side, lang in enumerate(link))
+    return len(model.seen.trained_queries(link, Pairs.of(left, right)))

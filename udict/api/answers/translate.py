@@ -2,23 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 from udict.api.answers.witnesses import Witnesses
 from udict.api.home.home import Home
-from udict.api.runs.stored import load_run
 from udict.base.errors import UdictError
-from udict.base.languages import languages
 from udict.data.vectors import MISSING, fold, near_spellings
 from udict.evidence.space import find_as_typed
-from udict.graph.attested import Attested, Listing, look_up
+from udict.graph.attested import Attested, look_up
 from udict.graph.headwords import find_headwords
 from udict.graph.network import Sense
 from udict.model.model import Model
 from udict.ranking.predicting import COMBINED, Prediction
 from udict_db.runs import Run
-
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,8 @@ class Translation:
         """The best k of both kinds: the attested words, then predictions that add something."""
         listed = {fold(entry.word) for entry in self.attested}
         fresh = [entry for entry in self.predicted if fold(entry.word) not in listed]
-        return [*self.attested, *fresh][: self.k]  # type: ignore[list-item]
+        merged: list[Attested | Prediction] = [*self.attested, *fresh]
+        return merged[: self.k]
 
     def as_json(self) -> dict[str, Any]:
         entries = [self._entry(entry) for entry in self.translations]
@@ -122,7 +120,7 @@ class Translator:
             raise UdictError(f"--evidence chooses what `combined` draws on, so it does not go with {retrieval}.")
         self._witnesses = Witnesses(home, run, evidence, dictionaries=lookup or self._retrieval == COMBINED)
         self.source = self._witnesses.language(source)
-        self.targets = self._witnesses.resolve(targets) or self._witnesses.companions(self.source, "--to")
+        self.targets = self._witnesses.resolve(targets) or self._usual_targets()
         if self.source in self.targets:
             raise UdictError(f"{self.source} is the language of the words, so leave it out of --to.")
         self._check_directions()
@@ -136,8 +134,17 @@ class Translator:
             raise UdictError("--explain gives the reasons of `combined`; leave out --no-lookup and --retrieval.")
         words = [words] if isinstance(words, str) else list(words)
         distinct = list(dict.fromkeys(words))
-        columns = [dict(zip(distinct, self._into(distinct, target, k, explain), strict=True)) for target in self.targets]
+        columns = [
+            dict(zip(distinct, self._into(distinct, target, k, explain), strict=True)) for target in self.targets
+        ]
         return [column[word] for word in words for column in columns]
+
+    def _usual_targets(self) -> list[str]:
+        targets = self._witnesses.companions(self.source, "--to")
+        if self._retrieval == COMBINED or not targets:
+            return targets
+        model = self._witnesses.model(self.source, targets[0])
+        return [lang for lang in targets if model and lang in model.maps] or targets  # a run's own rules need vectors
 
     def _check_directions(self) -> None:
         witnesses = self._witnesses
@@ -163,7 +170,9 @@ class Translator:
             headword = listing.headword if listing and listing.headword != word else None
             is_inflected = bool(listing and listing.is_lemma)
             translations.append(
-                Translation(word, *link, attested, guesses, k, rule, known, suggestions, refusal, headword, is_inflected)
+                Translation(
+                    word, *link, attested, guesses, k, rule, known, suggestions, refusal, headword, is_inflected
+                )
             )
         return translations
 
@@ -174,7 +183,11 @@ class Translator:
             return (vectors.find(words) != MISSING).tolist()
         if vectors:
             known = (find_as_typed(vectors, words, self.source) != MISSING).tolist()
-        headwords = iter(find_headwords(self._witnesses.network, [w for w, k in zip(words, known, strict=True) if not k], self.source))
+        headwords = iter(
+            find_headwords(
+                self._witnesses.network, [w for w, k in zip(words, known, strict=True) if not k], self.source
+            )
+        )
         return [has_vector or bool(next(headwords)) for has_vector in known]
 
     def _suggest(self, word: str, model: Model | None) -> list[str]:

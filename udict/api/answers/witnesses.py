@@ -149,7 +149,7 @@ class Witnesses:
 
     def _latest(self, wanted: Callable[[Run], bool]) -> Model | None:
         run = next(filter(wanted, self._runs), None)
-        return run and self._load(run)
+        return self._load(run) if run else None
 
     def _load(self, run: str | Run) -> Model:
         name = run if isinstance(run, str) else run.name

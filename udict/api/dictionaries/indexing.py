@@ -36,7 +36,9 @@ def _lexicon(stored: contents.Contents, sources: Sequence[Row[Any]]) -> Lexicon:
 
     weights = np.full(len(meaning_ids) + 1, np.nan)  # the last place takes those of other sources
     weights[positions([row.id for row in stored.weights])] = [row.weight for row in stored.weights]
-    senses = [(int(place), row) for place, row in zip(positions([r.id for r in stored.senses]), stored.senses, strict=True)]
+    senses = [
+        (int(place), row) for place, row in zip(positions([r.id for r in stored.senses]), stored.senses, strict=True)
+    ]
     glosses = [{"meaning": place, "text": row.gloss} for place, row in senses if place >= 0 and row.gloss]
     parts = [{"meaning": place, "text": row.part} for place, row in senses if place >= 0 and row.part]
 

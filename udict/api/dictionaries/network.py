@@ -29,7 +29,9 @@ _RECENT_SHARE = 1 / 8  # of the meanings, past which the two graphs become one
 def open_network(shelf: Shelf) -> Network:
     """It stays as it is, whatever is stored later. The `shelf` must have every dictionary."""
     parts = [
-        Part(graph, str(found.graph), np.full(len(graph.source_labels), usual_quality(graph.source_qualities)), found.id)
+        Part(
+            graph, str(found.graph), np.full(len(graph.source_labels), usual_quality(graph.source_qualities)), found.id
+        )
         for found in shelf.dictionaries
         if (graph := shelf.graphs.get(found.id))
     ]

@@ -6,14 +6,14 @@ from typing import Any
 
 from udict.api.home.home import Home
 from udict.api.results.evaluate import evaluate
-from udict.api.selection.tests import NoTest
-from udict.ranking.predicting import COMBINED
 from udict.api.runs.stored import load_run
+from udict.api.selection.tests import NoTest
 from udict.base.settings import flattened
 from udict.evaluation.comparison import Difference, difference
 from udict.evaluation.scores import Score
 from udict.model.model import Model
 from udict.model.record import RunRecord
+from udict.ranking.predicting import COMBINED
 
 _COMPARED = ("languages", "method", "settings", "seed", "dataset", "pairs", "vectors", "backend", "seconds")
 

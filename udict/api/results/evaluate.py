@@ -3,26 +3,20 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from udict.api.dictionaries.pairs import Names, as_list
-from udict.api.dictionaries.shelf import open_shelf
 from udict.api.answers.scoring import score_combined
 from udict.api.answers.witnesses import Witnesses
-from udict.api.selection.tests import TestChoice, chosen_tests, directed, tests_for
-from udict.ranking.predicting import COMBINED
+from udict.api.dictionaries.pairs import Names
 from udict.api.home.home import Home
-from udict.api.ingest.lists import announce_pairs
 from udict.api.runs.stored import latest_with, load_run
-from udict.api.selection.datasets import read_dataset
-from udict.base.errors import UdictError, unknown
+from udict.api.selection.tests import TestChoice, chosen_tests, directed, tests_for
+from udict.base.errors import UdictError
 from udict.base.executors import as_finished, open_executor
 from udict.base.languages import LanguagePair, language_pair
 from udict.evaluation.scores import DEFAULT_KS, Score, Tests, Tile, score_tile, tiles
-from udict.formats.readers.pairs import read_pairs
 from udict.formats.writers.tables import table_format, write_table
-from udict.model.model import Model
 from udict.operations.contract import Backend
 from udict.operations.discovery import requested_backend
-from udict.training.plan import Plan
+from udict.ranking.predicting import COMBINED
 from udict_db.runs import Run
 
 _MANY_DIRECTIONS = 12  # below this, one process on all cores is as fast as several
@@ -121,5 +115,9 @@ def _tests_for_all_evidence(witnesses: Witnesses, choice: TestChoice) -> Tests:
     named = language_pair(choice.langs, witnesses.languages) if choice.langs else None
     witnesses.require(named or ())
     model = witnesses.model(*named) if named else witnesses.latest_model()
-    languages = named or (witnesses.companions(None, "--langs") if model or choice.test else sorted(witnesses.languages))
-    return chosen_tests(witnesses.home, choice, languages, model.vectors if model else {}, model and model.record.origins)
+    languages = named or (
+        witnesses.companions(None, "--langs") if model or choice.test else sorted(witnesses.languages)
+    )
+    return chosen_tests(
+        witnesses.home, choice, languages, model.vectors if model else {}, model.record.origins if model else None
+    )

@@ -1,13 +1,13 @@
 """Finding, opening and deleting runs."""
 
 from collections.abc import Iterable
-from udict.base.languages import languages
 from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
 from udict.api.home.home import Home
 from udict.base.errors import UdictError, unknown
+from udict.base.languages import languages
 from udict.model.cache import ArrayCache
 from udict.model.model import Model
 from udict.model.record import RunRecord
@@ -43,7 +43,9 @@ def list_runs(home: Home) -> list[Run]:
 def latest_with(home: Home, langs: str | Iterable[str] | None) -> Run | None:
     """The last run to finish that has these languages, if any are named and any has."""
     finished = [run for run in reversed(list_runs(home)) if run.model] if langs else []
-    return next((run for run in finished if set(languages(langs or (), among=run.languages)) <= set(run.languages)), None)
+    return next(
+        (run for run in finished if set(languages(langs or (), among=run.languages)) <= set(run.languages)), None
+    )
 
 
 def show_run(home: Home, run: str | Run | None = None) -> RunDetails:

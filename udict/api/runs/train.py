@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from udict.api.dictionaries.pairs import Names
 from udict.api.dictionaries.network import open_network
+from udict.api.dictionaries.pairs import Names
 from udict.api.dictionaries.shelf import open_shelf
 from udict.api.home.home import Home, checked_name
 from udict.api.runs.planning import Request, make_plan

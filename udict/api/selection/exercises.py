@@ -21,5 +21,7 @@ def exercises_for(
                 pairs = shelf.attested((source, target), ["train"]).sort_by("first")
                 words = pairs["first"].unique()
                 chosen = pairs.filter(pc.is_in(pairs["first"], words[:: len(words) // _MOST_WORDS + 1]))
-                exercises[source, target] = list(zip(*chosen.select(["first", "second"]).to_pydict().values(), strict=True))
+                exercises[source, target] = list(
+                    zip(*chosen.select(["first", "second"]).to_pydict().values(), strict=True)
+                )
     return {link: pairs for link, pairs in exercises.items() if pairs}

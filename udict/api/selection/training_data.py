@@ -15,6 +15,7 @@ from udict.api.home.home import Home
 from udict.api.ingest.panlex import add_missing_languages
 from udict.api.ingest.vectors import choose_vectors, ingest_vectors
 from udict.api.selection.datasets import read_dataset
+from udict.api.selection.exercises import exercises_for
 from udict.base.errors import UdictError
 from udict.base.files import checksum
 from udict.base.languages import LanguagePair, suggest
@@ -28,9 +29,8 @@ from udict.formats import addresses
 from udict.formats.readers.vectors import DEFAULT_LIMIT
 from udict.model.model import Model
 from udict.model.record import Origins, VectorsUsed
-from udict_db.vectors import VectorSet
-from udict.api.selection.exercises import exercises_for
 from udict.ranking.teaching import Exercises
+from udict_db.vectors import VectorSet
 
 FEW_PAIRS = 2000
 _MOST_PIVOTS = 4

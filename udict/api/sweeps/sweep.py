@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from udict.api.home.home import Home
-from udict.api.results.evaluate import directed, tests_for
 from udict.api.runs.planning import Request, make_plan
 from udict.api.runs.recording import Recorder
 from udict.api.runs.stored import load_run, record_of, show_run
 from udict.api.selection.datasets import create_dataset, dataset_stats
+from udict.api.selection.tests import TestChoice, directed, tests_for
 from udict.api.sweeps.task import Scoring, Task, perform
 from udict.base.errors import UdictError, bad_input, unknown
 from udict.base.executors import as_finished, open_executor
@@ -120,9 +120,10 @@ def _plan(home: Home, cell: Cell, experiment_runs: Mapping[str, str]) -> Plan:
 
 def _scoring(home: Home, cell: Cell, plan: Plan) -> Scoring:
     options = cell.options
-    tests = tests_for(
-        home, plan, dataset=options.get("test_dataset"), split=options.get("split", "test"), test=options.get("test")
+    choice = TestChoice(
+        dataset=options.get("test_dataset"), split=options.get("split", "test"), test=options.get("test")
     )
+    tests = tests_for(home, plan, choice)
     return Scoring(directed(tests, options.get("direction", "both")), options.get("retrieval"))
 
 
