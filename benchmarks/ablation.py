@@ -26,7 +26,8 @@ STEPS = {
 
 def split(pairs, vectors):
     """Hold out two fifths of the rarer half of the first words, from every language pair."""
-    held, lots = {}, np.random.default_rng(5).random(200_000)
+    held = {}
+    lots = np.random.default_rng(5).random(200_000)
     for (lang, _), listed in pairs.items():
         rows = np.unique(vectors[lang].find(word for word, _ in listed))
         held.setdefault(lang, set()).update(
@@ -51,7 +52,8 @@ def tasks(data, large):
     )
     link = ("eng", "ita")
     few, more = (read_pairs(data / f"xling/yacle.train.freq.{size}.en-it.tsv", link).pairs for size in ("1k", "5k"))
-    two, held = {lang: vectors[lang] for lang in link}, {link: [pair for pair in more if pair[0] not in dict(few)]}
+    two = {lang: vectors[lang] for lang in link}
+    held = {link: [pair for pair in more if pair[0] not in dict(few)]}
     yield "XLING 1k", two, {link: few}, held
     yield (
         "The same, half wrong",
@@ -59,7 +61,8 @@ def tasks(data, large):
         {link: [(a, few[n - 400][1] if n % 2 else b) for n, (a, b) in enumerate(few)]},
         held,
     )
-    if link := large and ("fin", "rus"):
+    if large:
+        link = ("fin", "rus")
         vectors = {lang: read_vectors(large / f"{lang}.vec", 60_000).vectors for lang in link}
         yield (
             "fin-rus, 60,000 words",
@@ -72,7 +75,8 @@ def column(vectors, training, validation):
     def mean(model, rule):
         return f"{np.mean([p1(model, link, pairs, rule) for link, pairs in validation.items()]):.1f}"
 
-    settings, cells = {}, {}
+    settings = {}
+    cells = {}
     for step, change in STEPS.items():
         settings |= change
         model = udict.fit(vectors, training, settings=settings)

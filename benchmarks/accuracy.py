@@ -15,7 +15,7 @@ import numpy as np
 
 import udict
 from benchmarks import inputs
-from udict.data.spelling import similarity
+from udict.data.spelling import similarity, spellings_of
 from udict.evaluation.scores import score
 from udict.formats.readers.pairs import read_pairs
 
@@ -25,7 +25,10 @@ RIVALS = ["mikolov", "cca", "xing", "procrustes", "max-margin", "vecmap", "muse"
 
 class Bench:
     def __init__(self, data, large, folder, seeds):
-        self.data, self.large, self.folder, self.seeds = data, large, folder, range(seeds)
+        self.data = data
+        self.large = large
+        self.folder = folder
+        self.seeds = range(seeds)
         self.confidences = []
         self.sure = defaultdict(list)  # by row and direction, for each seed
         self.home = inputs.small_home(data, folder / "home")
@@ -78,17 +81,19 @@ def p1(model, link, pairs, rule="csls"):
 def summary(table, spread=True):
     """Of (seeds, tests): the mean, its spread over the seeds, and each test's own."""
     each = f" ({', '.join(f'{mean:.1f}' for mean in table.mean(axis=0))})" if table.shape[1] > 1 else ""
-    return f"{table.mean():.1f}" + f" ± {table.mean(axis=1).std():.1f}" * spread + each
+    deviation = f" ± {table.mean(axis=1).std():.1f}" if spread else ""
+    return f"{table.mean():.1f}{deviation}{each}"
 
 
 def p1_unlike(model, result):
     """P@1 of the words that have no translation spelt even half alike."""
-    source, target = model.vectors[result.source], model.vectors[result.target]
+    source = model.vectors[result.source]
+    target = model.vectors[result.target]
 
     def is_unlike(answer):
         return (
             similarity(
-                source.spellings, target.spellings, source.find([answer.word]), target.find(answer.expected)
+                spellings_of(source), spellings_of(target), source.find([answer.word]), target.find(answer.expected)
             ).max()
             < 0.5
         )
@@ -115,7 +120,8 @@ def print_sure_answers(counts):
 def confidences(model, result):
     """For each query: its frequency rank, the top confidence, whether that was right, and the top confidence once
     the test's answers are out of the vocabulary."""
-    target, words = model.vectors[result.target], [answer.word for answer in result.answers]
+    target = model.vectors[result.target]
+    words = [answer.word for answer in result.answers]
     kept = np.setdiff1d(
         np.arange(len(target)), target.find(word for answer in result.answers for word in answer.expected)
     )
@@ -126,6 +132,7 @@ def confidences(model, result):
             result.target: udict.Vectors([target.words[row] for row in kept], target.matrix[kept]),
         },
     )
+    lacking = udict.Model.of(lacking, model.backend)
     tops = [[found[0].score for found in m.translate(words, result.source, result.target, 1)] for m in (model, lacking)]
     return np.array(
         [(a.frequency_rank, top, a.rank == 1, gone) for a, top, gone in zip(result.answers, *tops, strict=True)]
@@ -162,7 +169,8 @@ def xling(bench):
 
 
 def finnish(bench):
-    if link := bench.large and ("fin", "rus"):
+    if bench.large:
+        link = ("fin", "rus")
         for lang in link:
             udict.ingest_vectors(bench.home, bench.large / f"{lang}.vec", lang=lang)
         bench.add("xling-5k", link, "xling/yacle.train.freq.5k.fi-ru.tsv")
@@ -185,7 +193,7 @@ def missing(bench):
 
 
 def added(bench):
-    base = bench.model("eng,ita", "en-it").provenance["run"]
+    base = bench.model("eng,ita", "en-it").record.run
     tests = {link: pairs for link, pairs in bench.clean.items() if "spa" in link}
     bench.row("MUSE, spa added to eng and ita: eng-spa, ita-spa", "spa", MUSE.values(), tests, rivals=(), extend=base)
 
@@ -212,12 +220,14 @@ def wrong(bench):
 
 def pooled(bench):
     """MUSE's full list, where each word also takes the translations of two random others."""
-    link, rng = ("eng", "ita"), np.random.default_rng(0)
+    link = ("eng", "ita")
+    rng = np.random.default_rng(0)
     eng, ita = (bench.model(link, "dinu", "spectral").vectors[lang] for lang in link)
     listed = np.array(bench.pairs("muse/en-it.txt", link), object)
     listed = listed[(eng.find(listed[:, 0]) >= 0) & (ita.find(listed[:, 1]) >= 0)]
     extra = [np.stack([listed[:, 0], rng.permutation(listed[:, 1])], axis=1) for _ in range(2)]
-    bench.add_pairs("ambiguous", link, pairs := np.vstack([listed, *extra]))
+    pairs = np.vstack([listed, *extra])
+    bench.add_pairs("ambiguous", link, pairs)
     bench.row(f"Dinu pooled with {len(pairs):,} ambiguous pairs", link, ["dinu", "ambiguous"], bench.dinu, ["vecmap"])
 
 

@@ -22,7 +22,8 @@ WIDTH = 300
 
 def made_up_matrix(language, words, width=WIDTH, noise=1.0):
     """A rotated, noisy copy of clustered concepts. Row i means the same in every language."""
-    shared, own = np.random.default_rng(0), np.random.default_rng([1, language])
+    shared = np.random.default_rng(0)
+    own = np.random.default_rng([1, language])
     scale = (np.arange(1, width + 1, dtype="f") ** -0.25)[None, :]
     centres = shared.standard_normal((max(words // 40, 1), width), "f")
     rotation = np.linalg.qr(own.standard_normal((width, width)))[0].astype("f")
@@ -41,7 +42,8 @@ def made_up_words(language, words):
 
 
 def write_made_up(path, language, words):
-    names, matrix = made_up_words(language, words), made_up_matrix(language, words).round(4)
+    names = made_up_words(language, words)
+    matrix = made_up_matrix(language, words).round(4)
     write_vectors(path, ((names[span], matrix[span]) for span in spans(words, 2000)), words, WIDTH)
     return names
 
@@ -50,7 +52,8 @@ class Large:
     """Two languages of 200,000 words by 300, with 5,000 training and 2,000 test pairs."""
 
     def __init__(self, folder, data, scratch):
-        self.scratch, self.note = scratch, "" if folder else "made-up vectors"
+        self.scratch = scratch
+        self.note = "" if folder else "made-up vectors"
         self.files = {lang: (folder or scratch).resolve() / f"{lang}.vec" for lang in ("fin", "rus")}
         if folder:
             self.train, self.test = (
@@ -58,7 +61,8 @@ class Large:
             )
             return
         fin, rus = (write_made_up(file, number, 200_000) for number, file in enumerate(self.files.values()))
-        self.train, self.test = scratch / "train.tsv", scratch / "test.tsv"
+        self.train = scratch / "train.tsv"
+        self.test = scratch / "test.tsv"
         for path, rows in ((self.train, range(5000)), (self.test, range(5000, 25_000, 10))):
             path.write_text("".join(f"{fin[row]}\t{rus[row]}\n" for row in rows))
 
@@ -79,7 +83,8 @@ class Large:
     @cached_property
     def shared(self):
         """Both vocabularies in the shared space, and the rows of the test queries."""
-        model, pairs = udict.load_run(self.home, "spectral", cache=False), read_pairs(self.test, ("fin", "rus")).pairs
+        model = udict.load_run(self.home, "spectral", cache=False)
+        pairs = read_pairs(self.test, ("fin", "rus")).pairs
         rows = [
             model.vectors[lang].find(words, fold_case=False)
             for lang, words in zip(self.files, zip(*pairs, strict=True), strict=True)
@@ -114,13 +119,12 @@ def thesis_epochs(backend):
     from benchmarks.peers import torch_thesis
 
     plan = made_up_plan("thesis", words=5000)
-    job, optimiser = plan.job(backend), Optimiser("adagrad", 0.1)
+    job = plan.job(backend)
+    optimiser = Optimiser("adagrad", 0.1)
     starts = {lang: backend.to_device(matrix.astype("f")) for lang, matrix in plan.method.start(job).items()}
     parameters = {lang: Parameter.start(backend.xp, value, optimiser) for lang, value in starts.items()}
-    epoch, rows = (
-        plan.method.epoch(job, optimiser),
-        (backend.to_host(space.head(5000)) for space in job.spaces.values()),
-    )
+    epoch = plan.method.epoch(job, optimiser)
+    rows = (backend.to_host(space.head(5000)) for space in job.spaces.values())
     return lambda: backend.to_host(epoch(1, parameters)), torch_thesis.epoch_runner(
         *rows, "cuda" if backend.accelerated else "cpu"
     )

@@ -17,10 +17,16 @@ def import_seconds():
 def subject(request):
     """A home with the runs `default` and `plain`, and the words that fill in the commands."""
     if request.param == "small":
-        home, langs, dictionary, test = request.getfixturevalue("small"), ["eng", "ita"], "dinu", "--dict=dinu"
+        home = request.getfixturevalue("small")
+        langs = ["eng", "ita"]
+        dictionary = "dinu"
+        test = "--dict=dinu"
     else:
         large = request.getfixturevalue("large")
-        home, langs, dictionary, test = large.home, ["fin", "rus"], "xling", f"--test={large.test}"
+        home = large.home
+        langs = ["fin", "rus"]
+        dictionary = "xling"
+        test = f"--test={large.test}"
     udict.train(home, langs, dicts=dictionary, method="spectral", name="plain", backend="numpy")
     model = udict.load_run(home, udict.train(home, langs, dicts=dictionary, name="default", backend="numpy"))
     words = {
@@ -73,5 +79,7 @@ def test_translate_again(record, subject):
 def test_command(record, subject, tmp_path, command):
     home, size, words = subject
     arguments = [part.format(out=tmp_path / "out", **words) for part in command.split()]
-    label = re.match(r"(runs |export |dataset )?\w+", command)[0] + " --limit 20000" * ("--limit" in command)
+    label = re.match(r"(runs |export |dataset )?\w+", command)[0]
+    if "--limit" in command:
+        label += " --limit 20000"
     record(f"`{label}`, {size}", lambda: timing.udict(home.path, *arguments))

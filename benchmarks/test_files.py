@@ -37,11 +37,9 @@ def test_reading_vectors(record, large, gensim):
 
 
 def test_writing_vectors(record, large, gensim, tmp_path):
-    words, matrix, part = (
-        large.home.open_vectors(udict.info(large.home).vectors[0].checksum).words,
-        large.shared[0],
-        gensim(300),
-    )
+    words = large.home.open_vectors(udict.info(large.home).vectors[0].checksum).words
+    matrix = large.shared[0]
+    part = gensim(300)
     part.add_vectors(words[::SHARE], matrix[::SHARE])
     theirs = SHARE * timing.seconds(lambda: part.save_word2vec_format(tmp_path / "theirs.vec"))
 
@@ -55,7 +53,8 @@ def test_writing_vectors(record, large, gensim, tmp_path):
 
 
 def test_two_million_words(record, tmp_path):
-    file, matrix = tmp_path / "huge.vec", inputs.made_up_matrix(0, 20_000).round(3)
+    file = tmp_path / "huge.vec"
+    matrix = inputs.made_up_matrix(0, 20_000).round(3)
     words = inputs.made_up_words(0, 2_000_000)
     write_vectors(file, ((words[span], matrix) for span in spans(len(words), len(matrix))), len(words), 300)
     tenth = timing.seconds(lambda: timing.udict(tmp_path / "tenth", "ingest", "vectors", file, "--lang", "eng"))
@@ -77,11 +76,14 @@ def csv_pass(given):
         entries = {entry.filename.rpartition("/")[2]: entry for entry in archive.infolist()}
 
         def kept(table, column, wanted, key, share=SHARE):
-            with archive.open(entry := entries[f"{table}.csv"]) as stream:
-                rows, found = csv.reader(io.TextIOWrapper(stream, "utf-8", newline="")), set()
+            entry = entries[f"{table}.csv"]
+            with archive.open(entry) as stream:
+                rows = csv.reader(io.TextIOWrapper(stream, "utf-8", newline=""))
+                found = set()
                 column, key = map(next(rows).index, (column, key))
                 while stream.tell() < entry.file_size / share or share == 1:
-                    if not (batch := list(islice(rows, 100))):
+                    batch = list(islice(rows, 100))
+                    if not batch:
                         break
                     found.update(row[key] for row in batch if row[column] in wanted)
                 return found

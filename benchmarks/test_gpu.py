@@ -20,10 +20,8 @@ def gpu():
 def test_hubness_table(record, gpu):
     torch = pytest.importorskip("torch")
     source, target = (unit(np, inputs.made_up_matrix(0, 200_000, noise=noise)) for noise in (1, 0))
-    theirs, ours = (
-        [torch.asarray(rows, device="cuda") for rows in (source, target)],
-        list(map(gpu.to_device, (source, target))),
-    )
+    theirs = [torch.asarray(rows, device="cuda") for rows in (source, target)]
+    ours = list(map(gpu.to_device, (source, target)))
 
     def with_torch():
         blocks = [(theirs[1][span] @ theirs[0].T).topk(10).values.mean(1) for span in spans(len(target), 8192)]

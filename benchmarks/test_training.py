@@ -21,7 +21,8 @@ CPU = ("--backend", "numpy")
 @pytest.fixture(scope="module")
 def vecmap_job(request, large):
     """VecMap's supervised mapping, which writes both vector files, and its CSLS evaluation: seconds, and P@1."""
-    if not (checkout := request.config.getoption("--vecmap")):
+    checkout = request.config.getoption("--vecmap")
+    if not checkout:
         return None, ""
     mapped = [large.scratch / f"vecmap-{lang}.vec" for lang in large.files]
     # It cannot read pairs that hold a space, and none of those has vectors.
@@ -137,9 +138,8 @@ def test_many_languages(record, method, languages, words):
     )
     a, b = list(plan.vectors)[-2:]
     pairs = list(zip(plan.vectors[a].words, plan.vectors[b].words, strict=True))[-500:]
-    row.note = (
-        f"made-up, P@1 {100 * score(row.result, pairs, a, b, retrieval='csls').precision[1]:.0f}"
-        + "; 10 steps" * bool(settings)
+    row.note = f"made-up, P@1 {100 * score(row.result, pairs, a, b, retrieval='csls').precision[1]:.0f}" + (
+        "; 10 steps" if settings else ""
     )
     row.result = None
 

@@ -76,7 +76,9 @@ def markdown(rows):
     lines = ["| Work | udict, s | Peak, MB | Beside | Its time, s | Ratio | Target | Note |", "| --- " * 8 + "|"]
     for row in rows:
         compared = [f"{row.peer_seconds:.3g}", f"{row.ratio:.3g}x"] if row.peer_seconds else ["", ""]
-        target = f"{row.target:g}x{', missed' * (row.ratio < row.target)}" if row.target and row.ratio else ""
+        target = f"{row.target:g}x" if row.target and row.ratio else ""
+        if target and row.ratio < row.target:
+            target += ", missed"
         cells = [row.label, f"{row.seconds:.3g}", row.megabytes or "", row.peer, *compared, target, row.note]
         lines.append(f"| {' | '.join(map(str, cells))} |")
     return "\n".join(lines)

@@ -14,7 +14,8 @@ import numpy as np
 def timed_search(keys, queries, k):
     index = faiss.IndexFlatIP(keys.shape[1])
     index.add(keys)
-    queries, times = np.ascontiguousarray(queries), []
+    queries = np.ascontiguousarray(queries)
+    times = []
     for _ in range(2):
         started = time.perf_counter()
         index.search(queries, k)

@@ -13,21 +13,24 @@ _ALIGNMENT = 8  # tensor cores, and the kernel's 16-byte loads, want multiples o
 
 
 def top_k(backend: Backend, queries: Array, keys: Array, k: int, bias: Array | None) -> tuple[Floats, Rows]:
-    count, (key_count, width) = len(queries), keys.shape
+    count = len(queries)
+    key_count, width = keys.shape
     if k > _LARGEST_K or not count:
         return generic.top_k(backend, queries, keys, k, bias)
-    queries, keys = cupy.ascontiguousarray(queries), cupy.ascontiguousarray(keys)
-    query_lengths, longest_key = lengths(backend.xp, queries), lengths(backend.xp, keys).max()
-    half_queries, half_keys = _halves(queries, query_lengths), _halves(keys, longest_key)
+    queries = cupy.ascontiguousarray(queries)
+    keys = cupy.ascontiguousarray(keys)
+    query_lengths = lengths(backend.xp, queries)
+    longest_key = lengths(backend.xp, keys).max()
+    half_queries = _halves(queries, query_lengths)
+    half_keys = _halves(keys, longest_key)
     scales = query_lengths * longest_key
     padded_bias = np.uint64(0) if bias is None else cupy.pad(bias, (0, len(half_keys) - key_count))
-    # For rows of length 1: rounding each side costs 2^-11, and so does each rounding of the result, of which
-    # cuBLAS makes several if it splits the sum. The float32 sums, here and in the kernel, cost the last term.
-    error = np.float32(2**-8 + width * 2**-22)
+    error = _rounding_error(width)
     sizes = [np.int32(size) for size in (key_count, len(half_keys) // _ALIGNMENT, width, k)]
     threads = 256 if k <= 64 else 1024
 
-    scores, rows = cupy.empty((count, k), cupy.float32), cupy.empty((count, k), cupy.int32)
+    scores = cupy.empty((count, k), cupy.float32)
+    rows = cupy.empty((count, k), cupy.int32)
     block_rows = max(backend.block_bytes // (2 * len(half_keys) * _ALIGNMENT), 1) * _ALIGNMENT
     buffer = cupy.empty((min(block_rows, len(half_queries)), len(half_keys)), cupy.float16)
     for block in spans(count, block_rows):
@@ -37,11 +40,22 @@ def top_k(backend: Backend, queries: Array, keys: Array, k: int, bias: Array | N
         kernel("top_k.cu", "select_top_k")(
             (block.stop - block.start,), (threads,), (*arguments, scores[block], rows[block])
         )
-    best, found = scores.get(), rows.get().astype(np.int64)
-    if len(crowded := np.flatnonzero(found[:, 0] < 0)):  # thousands of near ties, as in a collapsed model
+    best = scores.get()
+    found = rows.get().astype(np.int64)
+    crowded = np.flatnonzero(found[:, 0] < 0)  # thousands of near ties, as in a collapsed model
+    if len(crowded):
         del buffer, approximate, arguments
         best[crowded], found[crowded] = generic.top_k(backend, queries[cupy.asarray(crowded)], keys, k, bias)
     return best, found
+
+
+def _rounding_error(width: int) -> np.float32:
+    """A bound on the error of a half-precision product of two rows of length 1.
+
+    Rounding each side costs 2^-11, and so does each rounding of the result, of which cuBLAS makes several if it
+    splits the sum. The float32 sums, here and in the kernel, cost the last term.
+    """
+    return np.float32(2**-8 + width * 2**-22)
 
 
 def _halves(rows: Array, divisor: Array) -> Array:

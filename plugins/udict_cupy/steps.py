@@ -30,6 +30,8 @@ def update(parameter: Parameter, gradient: Array, optimiser: Optimiser) -> Param
 def cosine_step(
     x: Array, y: Array, first: Parameter, second: Parameter, optimiser: Optimiser
 ) -> tuple[Array, Parameter, Parameter]:
-    u, v, losses = x.dot(first.value), y.dot(second.value), cupy.empty(len(x), cupy.float32)
+    u = x.dot(first.value)
+    v = y.dot(second.value)
+    losses = cupy.empty(len(x), cupy.float32)
     kernel("cosine.cu", "cosine_gradient")((len(x),), (32,), (u, v, losses, np.int32(u.shape[1])))
     return losses.sum(), update(first, x.T.dot(u), optimiser), update(second, y.T.dot(v), optimiser)

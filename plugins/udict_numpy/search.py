@@ -12,29 +12,40 @@ from udict.operations import spans
 from udict_numpy.threads import on_all_cores
 
 _TILE = 2**18  # scores: 1 MiB
-_QUERY_BITS, _KEY_BITS = 9, 23  # with 32 for the score, a candidate fits in 64 bits
-MOST_QUERIES, MOST_KEYS = 2**_QUERY_BITS, 2**_KEY_BITS
+# With 32 for the score, a candidate fits in 64 bits.
+_QUERY_BITS = 9
+_KEY_BITS = 23
+MOST_QUERIES = 2**_QUERY_BITS
+MOST_KEYS = 2**_KEY_BITS
 
 
 def top_k(queries: Floats, keys: Floats, k: int, bias: Floats | None) -> tuple[Floats, Rows]:
     count = len(queries)
-    # Too few queries to occupy every core are searched in parts of the keys instead.
-    rounds = max(-(-count // (cores() << _QUERY_BITS)), 1)
-    query_blocks = list(spans(count, -(-count // (rounds * cores())) if count >= 128 * cores() else MOST_QUERIES))
-    parts = 1 if len(query_blocks) >= cores() or len(keys) < 64 * k + 4096 else cores()
-    key_parts = list(spans(len(keys), min(-(-len(keys) // parts), MOST_KEYS)))
+    query_blocks, key_parts = _divided(count, len(keys), k)
 
     def search(task: tuple[slice, slice]) -> tuple[Floats, Rows]:
         block, part = task
         scores, rows = search_block(queries[block], keys[part], k, None if bias is None else bias[part])
         return scores, rows + part.start
 
-    best, rows = np.empty((count, k), np.float32), np.empty((count, k), np.int64)
+    best = np.empty((count, k), np.float32)
+    rows = np.empty((count, k), np.int64)
     found = on_all_cores(search, [(block, part) for block in query_blocks for part in key_parts])
     for block in query_blocks:
         best[block], rows[block] = merged([next(found) for _ in key_parts], k)
     found.close()
     return best, rows
+
+
+def _divided(queries: int, keys: int, k: int) -> tuple[list[slice], list[slice]]:
+    """Blocks of the queries and parts of the keys. Too few queries to occupy every core share out the keys instead."""
+    block_size = MOST_QUERIES
+    if queries >= 128 * cores():
+        rounds = -(-queries // (cores() * MOST_QUERIES))
+        block_size = -(-queries // (rounds * cores()))
+    blocks = list(spans(queries, block_size))
+    parts = 1 if len(blocks) >= cores() or keys < 64 * k + 4096 else cores()
+    return blocks, list(spans(keys, min(-(-keys // parts), MOST_KEYS)))
 
 
 def merged(parts: list[tuple[Floats, Rows]], k: int) -> tuple[Floats, Rows]:
@@ -88,7 +99,8 @@ class Leaders:
         self._fresh += len(scores)
         if len(self._held) == 1 or 2 * self._fresh > self._k * len(self._starts):
             best = _scores(self._settle())
-            self.threshold, self.mean = best[:, -1:].copy(), best.mean(axis=1, keepdims=True)
+            self.threshold = best[:, -1:].copy()
+            self.mean = best.mean(axis=1, keepdims=True)
 
     def result(self) -> tuple[Floats, Rows]:
         leaders = self._settle()
@@ -97,7 +109,8 @@ class Leaders:
     def _settle(self) -> np.ndarray:
         ranked = np.sort(np.concatenate(self._held))
         leaders = ranked[np.searchsorted(ranked, self._starts)[:, None] + np.arange(self._k)]
-        self._held, self._fresh = [leaders.ravel()], 0
+        self._held = [leaders.ravel()]
+        self._fresh = 0
         return leaders
 
 

@@ -35,17 +35,13 @@ def csls_table(source: Floats, target: Floats, k: int, neighbours: int) -> tuple
 
 def _against(source: Floats, target: Floats, k: int, neighbours: int) -> tuple[Floats, Rows]:
     tiles = list(spans(len(source), MOST_QUERIES))
-    first = target[:_FIRST_TARGETS]
-    blocks = (search_block(first[block], source, neighbours, None)[0] for block in spans(len(first), MOST_QUERIES))
-    half_hubness = np.concatenate([cosines.mean(axis=1) / 2 for cosines in blocks])
-    winners = [Leaders(tile.stop - tile.start, k) for tile in tiles]
-    for tile, leaders in zip(tiles, winners, strict=True):
-        leaders.offer(source[tile] @ first.T - half_hubness, 0)
+    winners = _among_first(source, target[:_FIRST_TARGETS], tiles, k, neighbours)
 
     np.setbufsize(MOST_QUERIES)  # for this thread: broadcasting then needs no copy into a buffer
     buffers = np.empty((2, MOST_QUERIES**2), np.float32)
     for start in range(_FIRST_TARGETS, len(target), MOST_QUERIES):
-        strip, hopefuls = target[start : start + MOST_QUERIES], []
+        strip = target[start : start + MOST_QUERIES]
+        hopefuls = []
         nearest = Leaders(len(strip), neighbours)
         for tile, leaders in zip(tiles, winners, strict=True):
             cosines, upper = buffers[:, : len(strip) * (tile.stop - tile.start)].reshape(2, len(strip), -1)
@@ -62,3 +58,13 @@ def _against(source: Floats, target: Floats, k: int, neighbours: int) -> tuple[F
             leaders.add(queries[better], keys[better] + start, scores[better])
     scores, rows = zip(*(leaders.result() for leaders in winners), strict=True)
     return np.vstack(scores), np.vstack(rows)
+
+
+def _among_first(source: Floats, first: Floats, tiles: list[slice], k: int, neighbours: int) -> list[Leaders]:
+    """For each tile of source words, its best k among the first targets."""
+    blocks = (search_block(first[block], source, neighbours, None)[0] for block in spans(len(first), MOST_QUERIES))
+    half_hubness = np.concatenate([cosines.mean(axis=1) / 2 for cosines in blocks])
+    winners = [Leaders(tile.stop - tile.start, k) for tile in tiles]
+    for tile, leaders in zip(tiles, winners, strict=True):
+        leaders.offer(source[tile] @ first.T - half_hubness, 0)
+    return winners

@@ -6,6 +6,7 @@ pair's own translations, so it is near zero where spelling says nothing.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 from zlib import crc32
 
 import numpy as np
@@ -14,7 +15,7 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
 from udict.base.threads import cores
-from udict.data.vectors import Floats, Rows, fold
+from udict.data.vectors import Floats, Rows, Vectors, fold
 
 # Saved models hold tables that are indexed by these hashes, so they are part of the model format.
 _AFFIXES = (slice(-1, None), slice(-2, None), slice(-3, None), slice(1), slice(2))
@@ -45,12 +46,24 @@ class Spellings:
         return self._affixes.take(rows, axis=1)
 
     def _prepare(self, rows: Rows) -> None:
-        if len(fresh := np.unique(rows[~self._ready[rows]])):
+        fresh = np.unique(rows[~self._ready[rows]])
+        if len(fresh):
             words = [fold(self._words[row]) for row in fresh.tolist()]
             self._latin[fresh] = [anyascii(word[:_LONGEST]).lower() or word for word in words]
             for kind, part in enumerate(_AFFIXES):
                 self._affixes[kind, fresh] = [crc32(word[part].encode(), kind) % _SLOTS for word in words]
             self._ready[fresh] = True
+
+
+_SPELLINGS: WeakKeyDictionary[Vectors, Spellings] = WeakKeyDictionary()
+
+
+def spellings_of(vectors: Vectors) -> Spellings:
+    """Kept for as long as the vectors are, and shared with their heads."""
+    whole = vectors.whole or vectors
+    if whole not in _SPELLINGS:
+        _SPELLINGS[whole] = Spellings(whole.words)
+    return _SPELLINGS[whole]
 
 
 def similarity(first: Spellings, second: Spellings, left: Rows, right: Rows) -> Floats:
@@ -76,7 +89,8 @@ class SpellingEvidence:
         observed = np.bincount(_bin(similarity(first, second, left, right)), minlength=_BINS + 1) + 20 * background
         ratios = np.log(observed / observed.sum() / background)
         ratios[:3] = np.log(observed[:3].sum() / observed.sum() / background[:3].sum())  # all just "not alike"
-        ours, theirs = first.affixes(left), second.affixes(right)
+        ours = first.affixes(left)
+        theirs = second.affixes(right)
         tables = [np.unique(slots, return_counts=True) for slots in (ours, theirs, _together(ours, theirs))]
         counts = np.hstack(
             [np.stack([np.full(len(slots), table), slots, n]) for table, (slots, n) in enumerate(tables)]
@@ -94,7 +108,8 @@ class SpellingEvidence:
         It learns that -ly goes with -mente, and across scripts that б goes with b. `own` marks the pairs that were
         counted themselves, which must not vouch for themselves.
         """
-        ours, theirs = first.affixes(left), second.affixes(right)
+        ours = first.affixes(left)
+        theirs = second.affixes(right)
         tables = np.zeros((3, _SLOTS), np.float32)
         tables[self.counts[0], self.counts[1]] = self.counts[2]
         pairs = np.float32(max(self.counts[2, self.counts[0] == 0].sum() / len(_AFFIXES), 1))

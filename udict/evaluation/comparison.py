@@ -34,7 +34,8 @@ def difference(first: Score, second: Score) -> Difference:
     ours, theirs = (
         {answer.word: answer.rank is not None and answer.rank <= k for answer in s.answers} for s in (first, second)
     )
-    if not (words := sorted(ours.keys() & theirs.keys())):
+    words = sorted(ours.keys() & theirs.keys())
+    if not words:
         raise UdictError(
             f"The runs cover no {first.source}-{first.target} test word in common, so they cannot be compared."
         )
@@ -48,6 +49,7 @@ def difference(first: Score, second: Score) -> Difference:
 
 
 def _sign_test(wins: int, losses: int) -> float:
-    total, steps = wins + losses, np.arange(min(wins, losses))
+    total = wins + losses
+    steps = np.arange(min(wins, losses))
     log_ways = np.append(0, np.cumsum(np.log((total - steps) / (steps + 1))))  # of choosing 0, 1, ... of the total
     return min(2 * float(np.exp(log_ways - total * np.log(2)).sum()), 1)

@@ -118,8 +118,10 @@ def score(
     """Search the whole target vocabulary for each query of the (source word, target word) `pairs`."""
     if not ks or min(ks) < 1:
         raise UdictError("Each k must be at least 1, as in --k 1,5,10.")
-    direction, rule = model.direction(source, target), model.rule(retrieval)
-    source, target = direction.source, direction.target
+    direction = model.direction(source, target)
+    rule = model.rule(retrieval)
+    source = direction.source
+    target = direction.target
     words = [word for word, _ in pairs]
     left = find_test_words(model.vectors[source], words)
     right = find_test_words(model.vectors[target], [word for _, word in pairs])
@@ -128,24 +130,30 @@ def score(
     if not len(queries):
         raise UdictError(f"No test pair has vectors in both {source} and {target}; check the order of --langs.")
     _, found = direction.search(queries, max(ks), rule, scored=False)
-    ranks = gold_ranks(queries, found, gold)
     distinct = len({word if row == MISSING else row for word, row in zip(words, left.tolist(), strict=True)})
     trained = len(model.seen.trained_queries((source, target), gold))
-    names, translations, expected = model.vectors[source].words, model.vectors[target].words, defaultdict(set)
+    answers = _answers(model.vectors[source], model.vectors[target], gold, found)
+    refusal = model.verdict.refusal(source, target)
+    return Score(source, target, rule, sorted(set(ks)), distinct, trained, answers, refusal)
+
+
+def _answers(source: Vectors, target: Vectors, gold: Pairs, found: Rows) -> list[Answer]:
+    """`found` has a row of targets for each distinct query of `gold`."""
+    expected = defaultdict(list)
     for query, answer in zip(gold.first.tolist(), gold.second.tolist(), strict=True):
-        expected[query].add(answer)
-    answers = [
+        expected[query].append(target.words[answer])
+    queries = np.unique(gold.first)
+    ranks = gold_ranks(queries, found, gold)
+    return [
         Answer(
-            names[query],
-            query + 1,
-            None if np.isinf(rank) else int(rank),
-            *([translations[row] for row in rows] for rows in (sorted(expected[query]), best)),
+            word=source.words[query],
+            frequency_rank=query + 1,
+            rank=None if np.isinf(rank) else int(rank),
+            expected=expected[query],
+            predicted=[target.words[row] for row in best],
         )
         for query, rank, best in zip(queries.tolist(), ranks.tolist(), found[:, :_SHOWN].tolist(), strict=True)
     ]
-    return Score(
-        source, target, rule, sorted(set(ks)), distinct, trained, answers, model.verdict.refusal(source, target)
-    )
 
 
 @dataclass(frozen=True)
@@ -182,7 +190,8 @@ def find_test_words(vectors: Vectors, words: Sequence[str]) -> Rows:
     A lower-case word may stand for a capitalised one. But "Turkey" is not "turkey", unless the column as a whole
     is in another case than the vectors.
     """
-    exact, folded = vectors.find(words, fold_case=False), vectors.find(words)
+    exact = vectors.find(words, fold_case=False)
+    folded = vectors.find(words)
     if np.count_nonzero(exact != MISSING) < np.count_nonzero(folded != MISSING) / 2:
         return folded
     return np.where([word == word.lower() for word in words], folded, exact)

@@ -18,7 +18,8 @@ _SWEEPS = 2  # free languages also learn from each other
 
 def solve(job: Job, moments: Mapping[LanguagePair, Moments], ridge: float) -> Maps:
     seen = dict(moments) | {(b, a): Moments(m.second, m.first, m.cross.T) for (a, b), m in moments.items()}
-    maps, order = dict(job.frozen), list(job.frozen)
+    maps = dict(job.frozen)
+    order = list(job.frozen)
     for placed in order:
         order += [lang for other, lang in seen if other == placed and lang not in order]
     for lang in order[len(job.frozen) :] * _SWEEPS:

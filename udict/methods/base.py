@@ -116,7 +116,8 @@ def get_method(name: str, settings: Mapping[str, Any] | None = None) -> Method:
 def list_methods(name: str | None = None) -> list[dict[str, Any]]:
     """The name, summary and settings of one method, or of all. A broken plugin has its fault as its summary."""
     described: list[dict[str, Any]] = []
-    for found in [name] if name else plugins.names("method"):
+    names = [name] if name else plugins.names("method")
+    for found in names:
         try:
             method = get_method(found)
         except UdictError as error:

@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from udict.base.languages import LanguagePair
 from udict.base.settings import setting
 from udict.evaluation.scores import DEFAULT_KS
 from udict.methods import validation
@@ -103,7 +104,7 @@ class Descent(Method):
     def _validate(self, job: Job, maps: Maps, epoch: int) -> tuple[Ranking, list[Metric]]:
         """The metrics are the mean cosine of each language pair, and P@k in both directions."""
         validator = Validator(job, maps)
-        ranks = {}
+        ranks: dict[LanguagePair, np.ndarray] = {}
         metrics = []
         for (a, b), held in job.validation.items():
             metrics.append((epoch, "validation cosine", f"{a}-{b}", validator.mean_cosine((a, b), held)))

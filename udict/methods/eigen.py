@@ -19,12 +19,14 @@ def top_eigenpairs(backend: Backend, matrix: Floats, count: int, rng: np.random.
         return values[::-1][:count], vectors[:, ::-1][:, :count]
     # Subspace iteration. Each round damps the spectrum below the block's own by a Chebyshev polynomial.
     operator = backend.to_device(matrix)
-    block, cut = rng.standard_normal((len(matrix), count + count // 5 + 2)), 0.0
+    block = rng.standard_normal((len(matrix), count + count // 5 + 2))
+    cut = 0.0
     for _ in range(_MOST_ROUNDS):
         basis = _orthonormal(backend, backend.to_host(_filtered(operator, backend.to_device(block.astype("f")), cut)))
         image = backend.to_host(operator @ backend.to_device(basis.astype("f"))).astype(float)
         values, turn = (found[..., ::-1] for found in backend.eigh(basis.T @ image))
-        block, cut = basis @ turn, max(float(values[-1]), 0)
+        block = basis @ turn
+        cut = max(float(values[-1]), 0)
         residuals = np.linalg.norm(image @ turn[:, :count] - block[:, :count] * values[:count], axis=0)
         # Directions are scaled by their eigenvalues later, so the weak ones need less care.
         if (residuals * np.maximum(values[:count], 0)).max() <= _TOLERANCE * values[0] ** 2:
@@ -34,8 +36,10 @@ def top_eigenpairs(backend: Backend, matrix: Floats, count: int, rng: np.random.
 
 def _filtered(operator: Array, block: Array, cut: float) -> Array:
     """T(A) times the block, for the Chebyshev polynomial T that stays within ±1 from -1 to `cut`."""
-    middle, radius = (cut - 1) / 2, (cut + 1) / 2
-    before, current = block, (operator @ block - middle * block) / radius
+    middle = (cut - 1) / 2
+    radius = (cut + 1) / 2
+    before = block
+    current = (operator @ block - middle * block) / radius
     for _ in range(_DEGREE - 1):
         before, current = current, 2 / radius * (operator @ current - middle * current) - before
     return current

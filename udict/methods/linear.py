@@ -23,13 +23,16 @@ class Moments:
 
     @classmethod
     def of(cls, first: Space, second: Space, pairs: Pairs, weights: Floats | None = None) -> "Moments":
-        backend, widths = first.backend, (first.width, second.width)
+        backend = first.backend
+        widths = (first.width, second.width)
         sums = [np.zeros(shape) for shape in ((widths[0],) * 2, (widths[1],) * 2, widths)]
         for span in spans(len(pairs), backend.block_bytes // (16 * max(widths))):
-            x, y = first.take(pairs.first[span]), second.take(pairs.second[span])
+            x = first.take(pairs.first[span])
+            y = second.take(pairs.second[span])
             if weights is not None:
                 roots = backend.to_device(np.sqrt(weights[span], dtype=np.float32)[:, None])
-                x, y = x * roots, y * roots
+                x = x * roots
+                y = y * roots
             for total, product in zip(sums, (x.T @ x, y.T @ y, x.T @ y), strict=True):
                 total += backend.to_host(product)
         first.vectors.release()

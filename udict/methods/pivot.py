@@ -30,10 +30,7 @@ class Pivoted(Method):
     def routes(self, job: Job) -> list[LanguagePair]:
         """(language, language nearer the pivot), nearest first."""
         languages = list(job.spaces)
-        best_connected = max(languages, key=lambda lang: sum(lang in link for link in job.pairs))
-        reached = [
-            language(self.pivot, languages) if self.pivot else languages[1] if len(languages) == 2 else best_connected
-        ]
+        reached = [self._pivot_of(job)]
         routes = []
         for nearer in reached:
             for lang in languages:
@@ -41,6 +38,14 @@ class Pivoted(Method):
                     routes.append((lang, nearer))
                     reached.append(lang)
         return routes
+
+    def _pivot_of(self, job: Job) -> str:
+        languages = list(job.spaces)
+        if self.pivot:
+            return language(self.pivot, languages)
+        if len(languages) == 2:
+            return languages[1]
+        return max(languages, key=lambda lang: sum(lang in link for link in job.pairs))
 
     def chained(self, job: Job, hops: Maps) -> Maps:
         """The maps into the pivot's space, given each language's map to the next on its route."""
@@ -53,9 +58,11 @@ class Pivoted(Method):
 
 @dataclass(frozen=True)
 class Bilingual(Pivoted):
+    """A method that is written for two languages, and serves any number through the pivot."""
+
     @abstractmethod
     def align(self, job: Job, source: str, target: str, pairs: Pairs) -> Floats:
-        """The map from the source's space into the target's."""
+        """The host matrix (source width, target width). `pairs.first` are rows of the source."""
 
     def fit(self, job: Job) -> Solution:
         hops = {lang: self.align(job, lang, to, between(job.pairs, lang, to)) for lang, to in self.routes(job)}

@@ -10,7 +10,7 @@ import numpy as np
 from udict.base.languages import LanguagePair
 from udict.base.settings import setting
 from udict.data.pairs import NO_PAIRS, Pairs
-from udict.data.spelling import SpellingEvidence, similarity
+from udict.data.spelling import SpellingEvidence, similarity, spellings_of
 from udict.data.vectors import Floats, Rows
 from udict.methods import spectral
 from udict.methods.base import Job, Maps, Method, between
@@ -25,7 +25,10 @@ _STAGES = ((1 / 6, 12), (1 / 3, 4), (2 / 3, 2), (1, 1))  # the share of the word
 _SETTLED = 0.8  # the share of matches that a round must repeat for its stage to end
 _SMALLEST_STAGE = 2000
 # What one unit of each log-likelihood ratio is worth, in units of CSLS.
-_LIKENESS, _ENDINGS, _BEGINNINGS, _FREQUENCY_GAP = 0.07, 0.06, 0.03, 0.03
+_LIKENESS = 0.07
+_ENDINGS = 0.06
+_BEGINNINGS = 0.03
+_FREQUENCY_GAP = 0.03
 _IMPLIED = 0.1  # and what it is worth that a third language links the two words
 _CHANCE = 0.99  # a given pair must be closer than this share of random ones
 
@@ -52,7 +55,9 @@ class State:
 
 class SelfLearning:
     def __init__(self, job: Job, settings: SelfLearner) -> None:
-        self.job, self.settings, self.links = job, settings, working_links(job)
+        self.job = job
+        self.settings = settings
+        self.links = working_links(job)
         self.words = settings.words if len(job.spaces) <= ALL_LINKS_UP_TO else settings.words * 2 // 3
         if len(job.spaces) <= ALL_LINKS_UP_TO or job.backend.accelerated:  # else memory would grow with the languages
             for space in job.spaces.values():
@@ -136,15 +141,18 @@ class SelfLearning:
         backend = self.job.backend
         first = self.job.spaces[link[0]]
         second = self.job.spaces[link[1]]
-        x, y = first.project(maps[link[0]], words), second.project(maps[link[1]], words)
-        x_hubness, y_hubness = self.rough_hubness(x, y), self.rough_hubness(y, x)
+        x = first.project(maps[link[0]], words)
+        y = second.project(maps[link[1]], words)
+        x_hubness = self.rough_hubness(x, y)
+        y_hubness = self.rough_hubness(y, x)
         scores, right = backend.top_k(x, y, min(_CANDIDATES, y.shape[0]), backend.to_device(-y_hubness / 2))
-        left, evidence = np.arange(x.shape[0])[:, None], None
+        left = np.arange(x.shape[0])[:, None]
+        evidence = None
         scores = 2 * scores - x_hubness[:, None] - _FREQUENCY_GAP * np.abs(frequency_gap(left, right))
         if len(implied):
             scores += _IMPLIED * implied.lists(left, right)
         if self.settings.spelling:
-            spellings = first.vectors.spellings, second.vectors.spellings
+            spellings = spellings_of(first.vectors), spellings_of(second.vectors)
             alike = similarity(*spellings, left, right)
             evidence = SpellingEvidence.fit(*spellings, known.first, known.second, alike)
             own = known.lists(left, right)
@@ -168,7 +176,8 @@ def _has_settled(before: State, after: State) -> bool:
 
 def mutual_best(scores: Floats, candidates: Rows, most: int) -> Pairs:
     """Rows whose best candidate has no better score in any other row; the `most` highest. Both are (rows, c)."""
-    best, chosen = scores.max(axis=1), candidates[np.arange(len(scores)), scores.argmax(axis=1)]
+    best = scores.max(axis=1)
+    chosen = candidates[np.arange(len(scores)), scores.argmax(axis=1)]
     offers = np.full(candidates.max() + 1, -np.inf, scores.dtype)
     np.maximum.at(offers, candidates.ravel(), scores.ravel())
     rows = np.flatnonzero(best >= offers[chosen])
@@ -203,7 +212,8 @@ def working_links(job: Job) -> list[LanguagePair]:
     links = sorted(combinations(languages, 2), key=lambda link: -len(job.pairs.get(link, NO_PAIRS)))
     budget = ALL_LINKS_UP_TO * (ALL_LINKS_UP_TO - 1) // 2 + 2 * max(len(languages) - ALL_LINKS_UP_TO, 0)
     links = [link for link in links if not job.frozen.keys() >= set(link)]
-    chosen, reached = [], set(job.frozen) or {links[0][0]}
+    chosen = []
+    reached = set(job.frozen) or {links[0][0]}
     while len(reached) < len(languages):  # a spanning tree of the largest dictionaries
         chosen.append(next(link for link in links if len(reached.intersection(link)) == 1))
         reached.update(chosen[-1])

@@ -55,8 +55,29 @@ def solve(job: Job, weighted: WeightedPairs, ridge: float, power: float, width: 
     widths = {lang: space.width for lang, space in job.spaces.items()}
     ends = list(accumulate(widths.values()))
     place = {lang: slice(end - size, end) for (lang, size), end in zip(widths.items(), ends, strict=True)}
+    agreement, whiteners = _whitened_agreement(job, weighted, place, ridge)
+
+    graph = {link: float(weights.sum()) for link, (_, weights) in weighted.items()}
+    shift, consensus = _consensus(job.backend, agreement, place, graph)
+    if shift:
+        for rows in place.values():
+            agreement[rows] += shift * consensus[rows] @ consensus.T
+    # Along a chain, directions past the lifted ones are those on which its ends disagree.
+    width = width or consensus.shape[1] or job.shared_width(weighted)
+    values, vectors = top_eigenpairs(job.backend, agreement, width, job.random())
+    values = values - shift * np.sum((consensus.T @ vectors) ** 2, axis=0)
+    stacked = vectors * np.maximum(values, 0) ** power
+    return {lang: whiteners[lang] @ stacked[place[lang]] for lang in widths}
+
+
+def _whitened_agreement(
+    job: Job, weighted: WeightedPairs, place: Mapping[str, slice], ridge: float
+) -> tuple[Floats, Maps]:
+    """C^-1/2 A C^-1/2, in which each language has its `place`, and each language's block of C^-1/2."""
+    widths = {lang: space.width for lang, space in job.spaces.items()}
+    total = sum(widths.values())
     scatters = {lang: np.zeros((size, size)) for lang, size in widths.items()}
-    agreement = np.zeros((ends[-1], ends[-1]), np.float32)
+    agreement = np.zeros((total, total), np.float32)
     for (a, b), (pairs, weights) in weighted.items():
         moments = Moments.of(job.spaces[a], job.spaces[b], pairs, weights)
         scatters[a] += moments.first
@@ -66,17 +87,7 @@ def solve(job: Job, weighted: WeightedPairs, ridge: float, power: float, width: 
     for a, b in weighted:
         agreement[place[a], place[b]] = whiteners[a] @ agreement[place[a], place[b]] @ whiteners[b]
         agreement[place[b], place[a]] = agreement[place[a], place[b]].T
-
-    graph = {link: float(weights.sum()) for link, (_, weights) in weighted.items()}
-    shift, consensus = _consensus(job.backend, agreement, place, graph)
-    for rows in place.values() if shift else ():
-        agreement[rows] += shift * consensus[rows] @ consensus.T
-    # Along a chain, directions past the lifted ones are those on which its ends disagree.
-    width = width or consensus.shape[1] or job.shared_width(weighted)
-    values, vectors = top_eigenpairs(job.backend, agreement, width, job.random())
-    values = values - shift * np.sum((consensus.T @ vectors) ** 2, axis=0)
-    stacked = vectors * np.maximum(values, 0) ** power
-    return {lang: whiteners[lang] @ stacked[place[lang]] for lang in widths}
+    return agreement, whiteners
 
 
 def _consensus(
@@ -96,7 +107,8 @@ def _consensus(
         return 0, np.zeros((len(agreement), 0), np.float32)
     # Rotate each language onto those before it, always taking next the one with the most pairs to them.
     widths = [rows.stop - rows.start for rows in place.values()]
-    basis, order = np.zeros((len(agreement), min(widths)), np.float32), [int(np.argmin(widths))]
+    basis = np.zeros((len(agreement), min(widths)), np.float32)
+    order = [int(np.argmin(widths))]
     basis[place[languages[order[0]]]] = roots[order[0]] * np.eye(min(widths))
     while len(order) < len(languages):
         order.append(

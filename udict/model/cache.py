@@ -16,7 +16,8 @@ class ArrayCache:
     """The arrays of one model, in a folder that all models share. The least recently used make room."""
 
     def __init__(self, folder: Path, owner: str) -> None:
-        self._folder, self._owner = folder, owner
+        self._folder = folder
+        self._owner = owner
 
     def get(self, key: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
         path = self._folder / f"{self._owner[:16]}-{checksum([key.encode()])[:16]}.npy"
@@ -34,7 +35,8 @@ class ArrayCache:
 
     def _make_room(self, needed: int) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
-        for status, path in sorted(((p.stat(), p) for p in self._folder.iterdir()), key=lambda e: -e[0].st_mtime):
+        statuses = {path: path.stat() for path in self._folder.iterdir()}
+        for path, status in sorted(statuses.items(), key=lambda entry: -entry[1].st_mtime):
             needed += status.st_size
             if needed > BUDGET_BYTES:
                 path.unlink(missing_ok=True)

@@ -54,7 +54,8 @@ class ModelData:
 
     def language(self, code: str) -> str:
         """The model's name for a language, which it must have."""
-        if (name := language(code, self.maps)) not in self.maps:
+        name = language(code, self.maps)
+        if name not in self.maps:
             raise UdictError(f"The model has no language {name}, only {', '.join(self.maps)}; train one that has it.")
         return name
 

@@ -55,7 +55,10 @@ def entries(model: Model, link: LanguagePair, words: Sequence[str], known: Known
             for guess in guesses:
                 if unclaimed.get(fold(guess.word)) is guess:
                     score = round(guess.score, 4)
-                    yield Entry(word, guess.word, "predicted", *((score, None) if model.ranker else (None, score)))
+                    if model.ranker:
+                        yield Entry(word, guess.word, "predicted", confidence=score, score=None)
+                    else:
+                        yield Entry(word, guess.word, "predicted", confidence=None, score=score)
 
 
 def _predict(model: Model, link: LanguagePair, words: Sequence[str], choice: Choice) -> list[list[Candidate]]:

@@ -66,7 +66,8 @@ def _describe(model: ModelData) -> dict[str, Any]:
 def _archive(model: ModelData, state: Mapping[str, np.ndarray]) -> bytes:
     arrays: dict[str, Any] = {_STATE + name: array for name, array in state.items()}
     for lang in model.languages:
-        arrays[f"map {lang}"], arrays[f"mean {lang}"] = model.maps[lang], model.normalisers[lang].mean
+        arrays[f"map {lang}"] = model.maps[lang]
+        arrays[f"mean {lang}"] = model.normalisers[lang].mean
         arrays[f"sample {lang}"] = model.sample(lang).matrix
     for (first, second), rows in model.training_pairs.items():
         arrays[f"pairs {first} {second}"] = rows.astype(np.int32)
@@ -88,7 +89,8 @@ def read_model(folder: Path, open_vectors: Callable[[str, str], Vectors]) -> Mod
         description = json.loads((folder / _DESCRIPTION).read_bytes())
         if description["format"] > FORMAT:
             raise UdictError(f"The model in {folder} was written by a newer udict; upgrade udict to open it.")
-        arrays, languages = read_arrays(folder, description.get("arrays", _ARRAYS)), description["languages"]
+        arrays = read_arrays(folder, description.get("arrays", _ARRAYS))
+        languages = description["languages"]
         samples = {lang: Vectors(entry["sample"], arrays[f"sample {lang}"]) for lang, entry in languages.items()}
         for lang, sample in samples.items():
             sample.checksum = languages[lang]["vectors"]
@@ -110,7 +112,8 @@ def read_model(folder: Path, open_vectors: Callable[[str, str], Vectors]) -> Mod
 
 class _OnDemand(Mapping[str, Vectors]):
     def __init__(self, checksums: dict[str, str], open_vectors: Callable[[str, str], Vectors]) -> None:
-        self._checksums, self._open = checksums, open_vectors
+        self._checksums = checksums
+        self._open = open_vectors
         self._opened: dict[str, Vectors] = {}
 
     def __getitem__(self, lang: str) -> Vectors:

@@ -76,7 +76,8 @@ def _proven_gpu(name: str) -> Backend | None:
 
 def list_backends() -> list[BackendStatus]:
     """Every installed backend, and whether it can be used."""
-    statuses, owners = [], {"auto": "udict"}
+    statuses = []
+    owners = {"auto": "udict"}
     for entry in plugins.declared("backend"):
         package = plugins.owner(entry)
         try:

@@ -23,8 +23,10 @@ class Device(Protocol):
 
 
 def top_k(backend: Device, queries: Array, keys: Array, k: int, bias: Array | None) -> tuple[Floats, Rows]:
-    xp, count = backend.xp, queries.shape[0]
-    best, rows = np.empty((count, k), np.float32), np.empty((count, k), np.int64)
+    xp = backend.xp
+    count = queries.shape[0]
+    best = np.empty((count, k), np.float32)
+    rows = np.empty((count, k), np.int64)
     for block in spans(count, backend.block_bytes // (8 * keys.shape[0])):
         scores = queries[block, :] @ keys.T
         scores = scores if bias is None else scores + bias

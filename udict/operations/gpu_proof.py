@@ -39,7 +39,8 @@ def prove(backend: Backend, reference: Backend) -> None:
 
 def _record_of_pass(backend: Backend) -> Path | None:
     """An empty file, named for all that a pass depends on. It is about the machine, so it belongs to no home."""
-    if not (identity := backend.identify()):
+    identity = backend.identify()
+    if not identity:
         return None
     versions = [udict.__version__, np.__version__, plugins.version("backend", backend.name)]
     facts = json.dumps([backend.spec, backend.describe(), identity, versions])

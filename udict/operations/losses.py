@@ -7,7 +7,9 @@ from udict.operations import Array, lengths, unit
 
 def cosine(xp: Any, x: Array, y: Array, x_map: Array, y_map: Array) -> tuple[Array, Array, Array]:
     """Minus the mean of cos(x_i X, y_i Y). x: (n, d1), y: (n, d2)."""
-    (u, u_lengths), (v, v_lengths), count = _mapped(xp, x, x_map), _mapped(xp, y, y_map), x.shape[0]
+    u, u_lengths = _mapped(xp, x, x_map)
+    v, v_lengths = _mapped(xp, y, y_map)
+    count = x.shape[0]
     cosines = xp.vecdot(u, v)[:, None]
     x_gradient = x.T @ ((cosines * u - v) / (count * u_lengths))
     y_gradient = y.T @ ((cosines * v - u) / (count * v_lengths))
@@ -45,7 +47,9 @@ def contrastive(
     x: (m, d1) and y: (m, d2) hold n pairs in their first rows, then random words. excluded: for each direction,
     (n, m) of bool, marking the candidates that are no negatives: the translation itself, and any other.
     """
-    (u, u_lengths), (v, v_lengths), count = _mapped(xp, x, x_map), _mapped(xp, y, y_map), excluded[0].shape[0]
+    u, u_lengths = _mapped(xp, x, x_map)
+    v, v_lengths = _mapped(xp, y, y_map)
+    count = excluded[0].shape[0]
 
     def one_way(queries: Array, keys: Array, mask: Array) -> tuple[Array, Array, Array]:
         # A cosine is at most 1, so no exponent is positive.

@@ -1,7 +1,7 @@
 """Checks of a backend's operations: each gives host arrays, which must be those that NumPy gives."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, get_args
 
@@ -19,38 +19,52 @@ class Check:
     run: Callable[[Backend], Results]
     tolerance: float = 0  # relative to the largest expected value
     warm_up: bool = False  # its time means something, so it is not taken from a first run
+    rule: str = ""  # what the contract asks, which a failure repeats
 
     def verify(self, found: Results, expected: Results) -> None:
+        """Raise AssertionError at the first result that is not the expected one."""
         for label, wanted in expected.items():
-            given = found[label]
-            if not isinstance(given, np.ndarray) or (given.shape, given.dtype.kind) != (
-                wanted.shape,
-                wanted.dtype.kind,
-            ):
-                kind = f"{type(given).__name__} of {getattr(given, 'dtype', '?')}, shape {tuple(np.shape(given))}"
-                raise AssertionError(
-                    f"{label}: expected a NumPy array of {wanted.dtype}, shape {wanted.shape}; got {kind}"
-                )
-            gap = np.abs(given.astype(float) - wanted).max(initial=0)
-            if not gap <= self.tolerance * np.abs(wanted).max(initial=0):
-                raise AssertionError(f"{label}: differs from NumPy by {gap:.3g}")
+            if fault := self._fault(found[label], wanted):
+                raise AssertionError(f"{label}: {fault}{self._advice(label)}")
+
+    def _fault(self, given: Any, wanted: np.ndarray) -> str | None:
+        if not isinstance(given, np.ndarray) or given.shape != wanted.shape or given.dtype.kind != wanted.dtype.kind:
+            kind = f"{type(given).__name__} of {getattr(given, 'dtype', '?')}, shape {tuple(np.shape(given))}"
+            return f"expected a NumPy array of {wanted.dtype}, shape {wanted.shape}; got {kind}"
+        gaps = np.abs(given.astype(float) - wanted)
+        if gaps.max(initial=0) <= self.tolerance * np.abs(wanted).max(initial=0):
+            return None
+        worst = np.unravel_index(np.argmax(gaps), gaps.shape)
+        place = f" at {list(map(int, worst))}" if worst else ""
+        return f"got {given[worst].item():.7g}{place}, where NumPy has {wanted[worst].item():.7g}"
+
+    def _advice(self, label: str) -> str:
+        if label.startswith("rows, "):  # compared only once their scores have passed
+            return "; the scores are right, so check the order of ties: of equal scores the lower row comes first"
+        return f"; {self.rule}" if self.rule else ""
 
 
 def operation_checks() -> dict[str, Check]:
     """A check of each operation of the contract, on inputs that reach every kernel of the shipped backends."""
     checks = {
         "namespace": Check(_namespace),
-        "transfer": Check(_transfer),
-        "top_k: shapes, ties, zeros": Check(_top_k_awkward),
-        "top_k: precision": Check(_top_k_close, 2e-6),
-        "csls_table": Check(_csls_table),
-        "row_products": Check(_row_products),
-        "svd and eigh": Check(_decompositions, 1e-4, warm_up=True),
+        "transfer": Check(_transfer, rule="to_device and to_host must keep every value, of int64 too"),
+        "top_k: shapes, ties, zeros": Check(
+            _top_k_awkward, rule="scores are query · key + bias[key], best first; keys may be strided"
+        ),
+        "top_k: precision": Check(_top_k_close, 2e-6, rule="scores need float32 precision, not half precision or TF32"),
+        "csls_table": Check(_csls_table, rule="a score is the product less half the target's hubness"),
+        "row_products": Check(_row_products, rule="entry [i, j] is queries[i] · keys[rows[i, j]]"),
+        "svd and eigh": Check(
+            _decompositions, 1e-4, warm_up=True, rule="svd gives the reduced U, s and Vᵀ; eigh's values rise"
+        ),
     }
-    checks |= {f"update: {name}": Check(partial(_update, name), 1e-5) for name in get_args(OptimiserName)}
-    checks |= {
-        f"{loss}_step": Check(partial(_step, loss), 2e-4, warm_up=True) for loss in ("cosine", "contrastive", "margin")
-    }
+    for name in get_args(OptimiserName):
+        rule = "the new Parameter must carry on mean, squares and steps, as `optimisers.update` does"
+        checks[f"update: {name}"] = Check(partial(_update, name), 1e-5, rule=rule)
+    for loss in ("cosine", "contrastive", "margin"):
+        rule = f"it must take one step on `losses.{loss}`, and leave its input rows as they are"
+        checks[f"{loss}_step"] = Check(partial(_step, loss), 2e-4, warm_up=True, rule=rule)
     return checks
 
 
@@ -96,7 +110,8 @@ def _top_k_awkward(backend: Backend) -> Results:
         (2, 9001, 3, 600),
     ):
         queries, targets, bias = _whole(k, (count, width), (2 * keys, width), (keys,))
-        queries[:1], targets[:2] = 0, 0
+        queries[:1] = 0
+        targets[:2] = 0
         for biased in (False, True):
             arguments = (
                 backend.to_device(queries),
@@ -104,7 +119,9 @@ def _top_k_awkward(backend: Backend) -> Results:
                 k,
                 backend.to_device(bias - 9) if biased else None,
             )
-            label = f"top {k} of {count} x {keys} x {width}{' with a bias' * biased}"
+            label = f"top {k} of {count} x {keys} x {width}"
+            if biased:
+                label += " with a bias"
             results[f"scores, {label}"], results[f"rows, {label}"] = backend.top_k(*arguments)
     return results
 
@@ -118,7 +135,7 @@ def _top_k_close(backend: Backend) -> Results:
 
 def _csls_table(backend: Backend) -> Results:
     source, target = map(backend.to_device, _whole(8, (130, 5), (301, 5)))
-    return dict(zip(("scores", "rows"), backend.csls_table(source, target, 3, 8), strict=True))
+    return dict(zip(("scores", "rows, top 3"), backend.csls_table(source, target, 3, 8), strict=True))
 
 
 def _row_products(backend: Backend) -> Results:
@@ -131,7 +148,8 @@ def _decompositions(backend: Backend) -> Results:
     """Signs are arbitrary, so the factors are multiplied out again."""
     results: Results = {}
     for matrix in (array.astype(float) for array in (*normal(4, (1, 1), (9, 4), (4, 9), (450, 300)), np.zeros((3, 3)))):
-        (u, singular, vt), (values, vectors) = backend.svd(matrix), backend.eigh(matrix @ matrix.T)
+        u, singular, vt = backend.svd(matrix)
+        values, vectors = backend.eigh(matrix @ matrix.T)
         found = {"singular values": singular, "U s Vᵀ": u * singular @ vt, "UᵀU": u.T @ u, "eigenvalues": values}
         found["V Λ Vᵀ"] = vectors * values @ vectors.T
         results |= {f"{label} of {matrix.shape}": array for label, array in found.items()}
@@ -139,20 +157,18 @@ def _decompositions(backend: Backend) -> Results:
 
 
 def _update(name: Any, backend: Backend) -> Results:
-    optimiser, (start, *gradients) = Optimiser(name, 0.1), normal(5, *[(7, 3)] * 4)
+    optimiser = Optimiser(name, 0.1)
+    start, *gradients = normal(5, *[(7, 3)] * 4)
     parameter = Parameter.start(backend.xp, backend.to_device(start), optimiser)
     for gradient in (0 * start, *gradients):
         parameter = backend.update(parameter, backend.to_device(gradient), optimiser)
-    return {
-        field.name: np.array(parameter.steps)
-        if field.name == "steps"
-        else backend.to_host(getattr(parameter, field.name))
-        for field in fields(parameter)
-    }
+    arrays = {part: backend.to_host(getattr(parameter, part)) for part in ("value", "mean", "squares")}
+    return arrays | {"steps": np.array(parameter.steps)}
 
 
 def _step(loss: str, backend: Backend) -> Results:
-    results, optimiser = {}, Optimiser("sgd", 1)
+    results = {}
+    optimiser = Optimiser("sgd", 1)
     for count, first, second, width in ((1, 3, 3, 3), (5, 7, 4, 4), (640, 300, 300, 300)):
         x, y, negatives, *starts = normal(
             6, (count, first), (count, second), (count, 3, second), (first, width), (second, width)

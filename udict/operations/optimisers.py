@@ -38,7 +38,9 @@ class Parameter:
 
 
 def update(xp: Any, parameter: Parameter, gradient: Array, optimiser: Optimiser) -> Parameter:
-    mean, squares, direction = parameter.mean, parameter.squares, gradient
+    mean = parameter.mean
+    squares = parameter.squares
+    direction = gradient
     if optimiser.name == "adagrad":
         squares = squares + gradient * gradient
         direction = gradient / xp.sqrt(squares)

@@ -23,7 +23,9 @@ class Hubness:
 
     def __init__(self, backend: Backend, source: Array, target: Array, first_level: Floats | None = None) -> None:
         """source: (n, d) and target: (m, d), of unit rows. `first_level` is that attribute of an earlier instance."""
-        self._backend, self._source, self._target = backend, source, target
+        self._backend = backend
+        self._source = source
+        self._target = target
         count = source.shape[0]
         self._neighbours = min(NEIGHBOURS, count)
         self.last_level = max(count // _FIRST_LEVEL_WORDS, 1).bit_length() - 1
@@ -39,7 +41,8 @@ class Hubness:
 
     def refine(self, rows: Rows, level: int) -> None:
         """Bring the targets `rows` up to `level`."""
-        backend, wanted = self._backend, np.zeros(len(self.level), bool)
+        backend = self._backend
+        wanted = np.zeros(len(self.level), bool)
         wanted[rows] = True
         for step in range(1, min(level, self.last_level) + 1):
             behind = np.flatnonzero(wanted & (self.level < step))
@@ -48,7 +51,8 @@ class Hubness:
                 targets = backend.xp.take(self._target, backend.to_device(batch), axis=0)
                 found = nearest_cosines(backend, targets, self._source[self._levels[step], :])
                 merged = np.sort(np.hstack([self._nearest[batch], found]), axis=1)[:, : -self._neighbours - 1 : -1]
-                self._nearest[batch], self.level[batch] = merged, step
+                self._nearest[batch] = merged
+                self.level[batch] = step
                 self.bound[batch] = self._nearest[batch].mean(axis=1)
 
     def is_exact(self, rows: Rows | slice = slice(None)) -> np.ndarray:
@@ -60,9 +64,12 @@ class Hubness:
 
 def csls_top_k(backend: Backend, queries: Array, target: Array, hubness: Hubness, k: int) -> tuple[Floats, Rows]:
     """The k best targets for each query by 2 cos - r(y), with those scores."""
-    count, targets = queries.shape[0], target.shape[0]
-    scores, rows = np.empty((count, k), np.float32), np.empty((count, k), np.int64)
-    pending, width = np.arange(count), 6 * k + 26
+    count = queries.shape[0]
+    targets = target.shape[0]
+    scores = np.empty((count, k), np.float32)
+    rows = np.empty((count, k), np.int64)
+    pending = np.arange(count)
+    width = 6 * k + 26
     if count * k > 2 * targets:  # nearly every target will be somebody's answer
         hubness.complete()
     while len(pending):
@@ -77,7 +84,8 @@ def csls_top_k(backend: Backend, queries: Array, target: Array, hubness: Hubness
             else:
                 scores[batch], rows[batch], settled = _among_candidates(backend, block, target, hubness, k, width)
                 unsettled.append(batch[~settled])
-        pending, width = np.concatenate([pending[:0], *unsettled]), 4 * width
+        pending = np.concatenate([pending[:0], *unsettled])
+        width = 4 * width
     return 2 * scores, rows
 
 
@@ -96,7 +104,8 @@ def _among_candidates(
         return np.partition(np.where(hubness.is_exact(candidates), bounds(), -np.inf), -k, axis=1)[:, -k, None]
 
     # Narrow down to k likely winners, whose exact scores are the mark that the rest must reach.
-    likely, last = np.broadcast_to(np.arange(width), candidates.shape), hubness.last_level
+    likely = np.broadcast_to(np.arange(width), candidates.shape)
+    last = hubness.last_level
     for keep, level in ((3 * k + 3, last - 4), (k + k // 2 + 1, last - 2), (k, last)):
         order = np.argsort(-np.take_along_axis(bounds(), likely, 1), axis=1)[:, :keep]
         likely = np.take_along_axis(likely, order, 1)

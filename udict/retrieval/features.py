@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from udict.data.spelling import similarity
+from udict.data.spelling import similarity, spellings_of
 from udict.data.vectors import Floats, Rows
 from udict.operations import Array
 from udict.operations.hubness import NEIGHBOURS, nearest_cosines
@@ -27,7 +27,8 @@ OF_CANDIDATES = (
 OF_NONE = ("none", "none: crowding", "none: best", "none: rarity")
 NAMES = OF_CANDIDATES + OF_NONE
 COMMON_WORDS = 16_000
-_GUESSES, _GUESS_TEMPERATURE = 3, 0.05  # in a third language
+_GUESSES = 3  # in a third language
+_GUESS_TEMPERATURE = 0.05
 # A guess in a third language lies further from a candidate than the query does, the more so the worse the best match.
 # This is the mean slope over words drawn from the vocabularies of English, Italian and Spanish.
 _USUAL_DETOUR = 0.55
@@ -41,11 +42,16 @@ def frequency_gap(left: Rows, right: Rows) -> Floats:
 
 def describe(direction: Direction, ranker: Ranker, rows: Rows, count: int) -> tuple[Floats, Rows]:
     """The features (queries, up to CANDIDATES and then "none", NAMES), and the best `count` candidates by CSLS."""
-    backend, queries, targets = direction.backend, direction.queries(rows), direction.targets
+    backend = direction.backend
+    queries = direction.queries(rows)
+    targets = direction.targets
     hubness, nearest = _crowding(direction, direction.target, targets)
     _, found = backend.top_k(queries, targets, min(count, targets.shape[0]), backend.to_device(-hubness / 2))
-    ranks, left, right = direction.frequency_ranks(rows), rows[:, None], np.ascontiguousarray(found[:, :CANDIDATES])
-    cosines, gaps = backend.row_products(queries, targets, right), frequency_gap(ranks[:, None], right)
+    ranks = direction.frequency_ranks(rows)
+    left = rows[:, None]
+    right = np.ascontiguousarray(found[:, :CANDIDATES])
+    cosines = backend.row_products(queries, targets, right)
+    gaps = frequency_gap(ranks[:, None], right)
     columns = {
         "cosine": cosines,
         "hubness": hubness[right],
@@ -93,7 +99,9 @@ def _crowding(direction: Direction, lang: str, words: Array) -> Floats:
 
 def _guess(direction: Direction, lang: str, queries: Array) -> Array:
     """Each query's likeliest translations into a third language, as one weighted mean."""
-    backend, xp, words = direction.backend, direction.backend.xp, direction.space.vocabulary(lang, COMMON_WORDS)
+    backend = direction.backend
+    xp = direction.backend.xp
+    words = direction.space.vocabulary(lang, COMMON_WORDS)
     bias = backend.to_device(-_crowding(direction, lang, words)[0] / 2)
     scores, rows = backend.top_k(queries, words, min(_GUESSES, words.shape[0]), bias)
     chosen = xp.reshape(xp.take(words, backend.to_device(rows.ravel()), axis=0), (*rows.shape, -1))
@@ -103,8 +111,8 @@ def _guess(direction: Direction, lang: str, queries: Array) -> Array:
 def _spelling(
     direction: Direction, ranker: Ranker, left: Rows, right: Rows, cosines: Floats, rarity: Floats
 ) -> dict[str, Floats]:
-    ours = direction.asked.spellings
-    theirs = direction.space.vectors[direction.target].spellings
+    ours = spellings_of(direction.asked)
+    theirs = spellings_of(direction.space.vectors[direction.target])
     # The evidence of a language pair is kept once, for one order of the two.
     if (direction.source, direction.target) in ranker.spelling:
         evidence = ranker.spelling[direction.source, direction.target]

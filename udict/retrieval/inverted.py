@@ -15,39 +15,44 @@ _TARGETS_AT_ONCE = 512
 
 def inverted_rank(direction: Direction, rows: Rows, k: int) -> tuple[Floats, Rows]:
     """Dinu et al. (2015): minus the number of rivals that are nearer the target than the query, plus cos / 2."""
-    backend, queries, rivals, targets = (
-        direction.backend,
-        direction.queries(rows),
-        direction.space.vocabulary(direction.source, RIVALS),
-        direction.targets,
-    )
+    backend = direction.backend
+    queries = direction.queries(rows)
+    rivals = direction.space.vocabulary(direction.source, RIVALS)
+    targets = direction.targets
 
     def products(span: slice) -> tuple[Floats, Floats]:
         return backend.to_host(targets[span, :] @ rivals.T), backend.to_host(targets[span, :] @ queries.T)
 
     def block_scores(block: tuple[Floats, Floats]) -> Floats:
-        ladders, cosines = np.sort(block[0], axis=1), block[1]
+        ladders = np.sort(block[0], axis=1)
+        cosines = block[1]
         below = np.stack(
             [ladder.searchsorted(own + _ROUNDING, "right") for ladder, own in zip(ladders, cosines, strict=True)]
         )
         return (below - ladders.shape[1] + cosines / 2).T
 
-    best, found = np.empty((len(rows), 0)), np.empty((len(rows), 0), np.int64)
+    best = np.empty((len(rows), 0))
+    found = np.empty((len(rows), 0), np.int64)
     blocks = list(spans(targets.shape[0], _TARGETS_AT_ONCE))
     for span, scores in zip(blocks, in_threads(block_scores, map(products, blocks), 2), strict=True):
         found = np.hstack([found, np.broadcast_to(np.arange(span.start, span.stop), scores.shape)])
         best = np.hstack([best, scores])
         order = np.argsort(-best, axis=1, kind="stable")[:, :k]
-        best, found = np.take_along_axis(best, order, 1), np.take_along_axis(found, order, 1)
+        best = np.take_along_axis(best, order, 1)
+        found = np.take_along_axis(found, order, 1)
     return best, found
 
 
 def inverted_softmax(direction: Direction, rows: Rows, k: int) -> tuple[Floats, Rows]:
     """Smith et al. (2017): β cos(x, y) - log Σ exp(β cos(x', y)), summed over the rivals x'."""
-    backend, xp, targets = direction.backend, direction.backend.xp, direction.targets
+    backend = direction.backend
+    xp = direction.backend.xp
+    targets = direction.targets
 
     def terms() -> Floats:
-        beta, rivals, sums = fit_beta(direction), direction.space.vocabulary(direction.source, RIVALS), []
+        beta = fit_beta(direction)
+        rivals = direction.space.vocabulary(direction.source, RIVALS)
+        sums = []
         for span in spans(targets.shape[0], backend.block_bytes // (16 * rivals.shape[0])):
             logits = (beta * targets[span, :]) @ rivals.T
             peak = xp.max(logits, axis=1)

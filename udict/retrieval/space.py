@@ -43,7 +43,9 @@ class Space:
     """Gives normalised rows on demand, so that a whole vocabulary is only held where it is searched."""
 
     def __init__(self, vectors: Vectors, normaliser: Normaliser, backend: Backend) -> None:
-        self.vectors, self.normaliser, self.backend = vectors, normaliser, backend
+        self.vectors = vectors
+        self.normaliser = normaliser
+        self.backend = backend
         self.width = vectors.width
         self._head: Array | None = None
 
@@ -52,7 +54,8 @@ class Space:
 
     def take(self, rows: Rows | slice) -> Array:
         """Normalised rows, on the device."""
-        backend, head = self.backend, self._head
+        backend = self.backend
+        head = self._head
         if head is not None and not isinstance(rows, slice) and rows.max(initial=0) < head.shape[0]:
             return backend.xp.take(head, backend.to_device(rows.astype(np.int64)), axis=0)
         return self.normaliser.apply(backend, backend.to_device(self.vectors.matrix[rows]))

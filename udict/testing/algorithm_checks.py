@@ -23,12 +23,13 @@ from udict.retrieval.rules import RULES
 from udict.retrieval.space import Normaliser
 from udict.training.plan import Plan
 
+_LARGE = (2000, 20_000)  # queries and keys of the search that is timed
 _SHORT = {"epochs": 6, "batch_size": 32, "steps": 3, "rounds": 1}
 
 
 def all_checks() -> dict[str, Check]:
     checks = operation_checks()
-    checks["top_k: 2,000 x 20,000 x 300"] = Check(_top_k_large, 1e-5, warm_up=True)
+    checks[f"top_k: {_LARGE[0]:,} x {_LARGE[1]:,} x 300"] = Check(_top_k_large, 1e-5, warm_up=True)
     checks["bounded CSLS"] = Check(_bounded_csls, 1e-5)
     checks["iterative eigensolver"] = Check(_iterative_eigenpairs, 1e-3)
     own = [entry.name for entry in plugins.declared("method") if plugins.owner(entry) == "udict"]
@@ -39,7 +40,7 @@ def all_checks() -> dict[str, Check]:
 
 def _top_k_large(backend: Backend) -> Results:
     rng = np.random.default_rng(2)
-    queries, keys = (backend.to_device(rng.random((count, 300), np.float32) - 0.5) for count in (2000, 20_000))
+    queries, keys = (backend.to_device(rng.random((count, 300), np.float32) - 0.5) for count in _LARGE)
     return {"scores": backend.top_k(queries, keys, 10)[0]}
 
 
@@ -64,9 +65,10 @@ def _train(name: str, backend: Backend) -> Model:
     concepts, centres, noise, mixing = normal(7, (160, 12), (7, 12), (160, 12), (12, 12))
     concepts += 2 * centres[np.sqrt(np.arange(160) % 49).astype(int)]
     matrices = {"eng": concepts, "ita": (concepts + noise / 30) @ np.linalg.qr(mixing)[0]}
-    vectors = {
-        lang: Vectors([f"{lang * (row > 40)}{row}" for row in range(160)], matrix) for lang, matrix in matrices.items()
-    }
+    vectors = {}
+    for lang, matrix in matrices.items():
+        # The first words are spelt the same in both, for the method that starts from those.
+        vectors[lang] = Vectors([f"{lang}{row}" if row > 40 else str(row) for row in range(160)], matrix)
     settings = {field.name: _SHORT[field.name] for field in fields(get_method(name)) if field.name in _SHORT}
     pairs = {("eng", "ita"): Pairs.of(np.arange(100), np.arange(100))}
     return Plan(name, get_method(name, settings), vectors, pairs).train(backend)[0]

@@ -22,7 +22,8 @@ class CheckResult:
 
 def check_backend(backend: str | Backend, only: str = "") -> Iterator[CheckResult]:
     """Run each check whose name contains `only`."""
-    subject, reference = get_backend(backend), get_backend("numpy")
+    subject = get_backend(backend)
+    reference = get_backend("numpy")
     for name, check in all_checks().items():
         if only in name:
             try:
@@ -35,7 +36,8 @@ def check_backend(backend: str | Backend, only: str = "") -> Iterator[CheckResul
 
 def _compare(check: Check, subject: Backend, reference: Backend) -> tuple[float, float]:
     """Raises AssertionError on a difference. Returns the seconds that each backend took."""
-    results, times = [], []
+    results = []
+    times = []
     for backend in (subject, reference):
         for _ in range(2 if check.warm_up else 1):
             started = time.perf_counter()

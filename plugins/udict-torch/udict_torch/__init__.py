@@ -21,7 +21,9 @@ class TorchBackend(udict.Backend):
         import torch
 
         found = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-        self.xp, self.device, self._torch = array_api_compat.torch, torch.device(device or found), torch
+        self.xp = array_api_compat.torch
+        self.device = torch.device(device or found)
+        self._torch = torch
         # This fails here, and not in the middle of a run, if there is no such device. It also numbers a bare `cuda`.
         self.device = torch.zeros(1, device=self.device).device
         self.device_name = str(self.device)
@@ -42,7 +44,8 @@ class TorchBackend(udict.Backend):
 
     def top_k(self, queries: Any, keys: Any, k: int, bias: Any = None) -> tuple[np.ndarray, np.ndarray]:
         """`topk` is far faster than the default's full sort, but orders ties as it likes."""
-        best, rows = np.empty((len(queries), k), np.float32), np.empty((len(queries), k), np.int64)
+        best = np.empty((len(queries), k), np.float32)
+        rows = np.empty((len(queries), k), np.int64)
         step = max(self.block_bytes // (4 * len(keys)), 1)
         for start in range(0, len(queries), step):
             scores = queries[start : start + step] @ keys.T
@@ -51,8 +54,6 @@ class TorchBackend(udict.Backend):
             values, found = scores.topk(min(k + 1, len(keys)))  # one more shows a tie for the last place
             tied = (values[:, 1:] == values[:, :-1]).any(dim=1)
             found[tied] = (-scores[tied]).argsort(dim=1, stable=True)[:, : found.shape[1]]
-            best[start : start + step], rows[start : start + step] = (
-                self.to_host(values[:, :k]),
-                self.to_host(found[:, :k]),
-            )
+            best[start : start + step] = self.to_host(values[:, :k])
+            rows[start : start + step] = self.to_host(found[:, :k])
         return best, rows

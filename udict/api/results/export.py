@@ -36,17 +36,16 @@ def export_vectors(
     lang = model.language(lang)
     if reason := model.verdict.reasons.get(lang):
         home.reporter.warn(reason)
-    vectors, width = model.vectors[lang], model.maps[lang].shape[1]
+    vectors = model.vectors[lang]
+    width = model.maps[lang].shape[1]
     count = min(limit or len(vectors), len(vectors))
     members, means = _cluster_means(model, lang) if clusters else (np.empty(0, int), np.empty((0, width)))
     with home.reporter.task(f"Writing {output}", count) as advance:
 
         def batches() -> Batches:
             for span in spans(count, _BATCH_NUMBERS // width):
-                matrix, inside = (
-                    model.transform(vectors.matrix[span], lang),
-                    (span.start <= members) & (members < span.stop),
-                )
+                matrix = model.transform(vectors.matrix[span], lang)
+                inside = (span.start <= members) & (members < span.stop)
                 matrix[members[inside] - span.start] = means[inside]
                 yield vectors.words[span], matrix
                 vectors.release()

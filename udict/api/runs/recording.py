@@ -19,7 +19,10 @@ from udict_db.runs import Run
 class Recorder:
     def __init__(self, home: Home, plan: Plan, name: str | None, *, keep_checkpoints: bool) -> None:
         """Take up the run of this plan that has the `name`, or with no name an unfinished one, if there is one."""
-        self._home, self._plan, self._name, self._keep = home, plan, name, keep_checkpoints
+        self._home = home
+        self._plan = plan
+        self._name = name
+        self._keep = keep_checkpoints
         with home.read() as connection:
             same = [run for run in runs.every(connection) if run.fingerprint == plan.fingerprint]
             self.run = next((run for run in same if (run.name == name if name else not run.model)), None)

@@ -11,28 +11,21 @@ from udict.api.home.home import Home
 from udict.api.results.evaluate import directed, tests_for
 from udict.api.runs.planning import Request, make_plan
 from udict.api.runs.recording import Recorder
-from udict.api.runs.stored import load_run, record_of, show_run
-from udict.api.selection.datasets import create_dataset, dataset_stats
+from udict.api.runs.stored import load_run, record_of
+from udict.api.selection.datasets import create_dataset
+from udict.api.sweeps.table import Place, SweepResult, collect
 from udict.api.sweeps.task import Scoring, Task, perform
 from udict.base.errors import UdictError, bad_input, unknown
 from udict.base.executors import as_finished, open_executor
 from udict.base.files import checksum
 from udict.base.languages import languages
 from udict.base.locks import exclusive
-from udict.base.settings import flattened
 from udict.formats.sweep_files import Cell, Sweep, read_sweep
 from udict.methods.base import DEFAULT_METHOD, get_method
 from udict.operations.discovery import get_backend, requested_backend
 from udict.retrieval.rules import RULES
 from udict.training.plan import Plan
 from udict_db import runs
-
-
-@dataclass(frozen=True)
-class SweepResult:
-    title: str
-    scores: list[dict[str, Any]]  # eval's JSON, with the experiment, what varies, the run, and `published` P@1/5/10
-    facts: list[dict[str, Any]]  # other published figures: subject, figure, obtained, published
 
 
 @dataclass
@@ -69,22 +62,29 @@ def sweep(
             workers = 1
     for name, recipe in spec.datasets.items():
         create_dataset(home, name, **{key: value for key, value in recipe.items() if key != "published"})
-    places: dict[int, tuple[str, str]] = {}  # by cell: its run's name, and the key of its scores
     with (
         exclusive(home.cache / "locks" / "sweep", home.reporter, "running a sweep"),
         open_executor(workers, scheduler, len(spec.cells)) as executor,
     ):
-        # Cells that start from another experiment's run wait for it.
-        while waiting := [number for number in range(len(spec.cells)) if number not in places]:
-            unfinished = {spec.cells[number].experiment for number in waiting}
-            ready = [n for n in waiting if spec.cells[n].options.get("init", "").partition("@")[0] not in unfinished]
-            if not ready:
-                raise bad_input(spec.path, None, "its experiments start from each other in a circle")
-            named = {spec.cells[number].experiment: run for number, (run, _) in sorted(places.items(), reverse=True)}
-            places |= zip(
-                ready, _run_cells(home, [spec.cells[n] for n in ready], named, backend, executor), strict=True
-            )
-    return _collect(home, spec, [places[number] for number in range(len(spec.cells))])
+        places = _run_in_order(home, spec, backend, executor)
+    return collect(home, spec, places)
+
+
+def _run_in_order(home: Home, spec: Sweep, backend: str, executor: Executor | None) -> list[Place]:
+    """Cells that start from another experiment's run wait for it."""
+    cells = spec.cells
+    places: dict[int, Place] = {}
+    while len(places) < len(cells):
+        waiting = [number for number in range(len(cells)) if number not in places]
+        unfinished = {cells[number].experiment for number in waiting}
+        ready = [n for n in waiting if cells[n].options.get("init", "").partition("@")[0] not in unfinished]
+        if not ready:
+            raise bad_input(spec.path, None, "its experiments start from each other in a circle")
+        first_runs = {cells[number].experiment: run for number, (run, _) in sorted(places.items(), reverse=True)}
+        work, found = _share_runs(home, [cells[number] for number in ready], first_runs)
+        _perform_all(home, work, first_runs, backend, executor)
+        places.update(zip(ready, found, strict=True))
+    return [places[number] for number in range(len(cells))]
 
 
 def _check(spec: Sweep) -> None:
@@ -93,12 +93,13 @@ def _check(spec: Sweep) -> None:
         for cell in spec.cells:
             codes = languages(cell.options["langs"], at_least=2)
             get_method(cell.options.get("method", DEFAULT_METHOD), cell.settings).check(codes)
-            if (rule := cell.options.get("retrieval", "csls")) not in RULES:
+            rule = cell.options.get("retrieval", "csls")
+            if rule not in RULES:
                 raise unknown("retrieval rule", rule, RULES)
         valid = [*list(inspect.signature(create_dataset).parameters)[2:], "published"]
         for name, recipe in spec.datasets.items():
-            for key in recipe.keys() - set(valid):
-                raise unknown(f"key of the data set {name} called", key, valid)
+            if strange := recipe.keys() - set(valid):
+                raise unknown(f"key of the data set {name} called", min(strange), valid)
             if "langs" not in recipe:
                 raise UdictError(f"the data set {name} needs its langs")
     except UdictError as error:
@@ -126,21 +127,29 @@ def _scoring(home: Home, cell: Cell, plan: Plan) -> Scoring:
     return Scoring(directed(tests, options.get("direction", "both")), options.get("retrieval"))
 
 
-def _run_cells(
-    home: Home, cells: Sequence[Cell], experiment_runs: Mapping[str, str], backend: str, executor: Executor | None
-) -> list[tuple[str, str]]:
-    work: dict[str, _Work] = {}  # by the name of the run
+def _share_runs(
+    home: Home, cells: Sequence[Cell], experiment_runs: Mapping[str, str]
+) -> tuple[dict[str, _Work], list[Place]]:
+    """The work by the name of its run, and each cell's place. Cells that differ only in scoring share a run."""
+    work: dict[str, _Work] = {}
     places = []
     for cell in cells:
         plan = _plan(home, cell, experiment_runs)
-        scoring, extras = _scoring(home, cell, plan), [cell.options["curve"], cell.options["keep_checkpoints"]]
+        scoring = _scoring(home, cell, plan)
+        curve = cell.options["curve"]
+        keep_checkpoints = cell.options["keep_checkpoints"]
         key = checksum([repr(scoring).encode()])
         # The name stands for all that the run holds, so a sweep that is run again finds it.
-        identity = checksum([repr([plan.fingerprint, extras, key if extras[0] else None]).encode()])
+        identity = checksum([repr([plan.fingerprint, [curve, keep_checkpoints], key if curve else None]).encode()])
         name = f"sweep-{plan.method_name}-{identity[:8]}"
-        work.setdefault(name, _Work(cell, {}, *extras)).scorings[key] = scoring
+        work.setdefault(name, _Work(cell, {}, curve, keep_checkpoints)).scorings[key] = scoring
         places.append((name, key))
+    return work, places
 
+
+def _perform_all(
+    home: Home, work: Mapping[str, _Work], experiment_runs: Mapping[str, str], backend: str, executor: Executor | None
+) -> None:
     recorders: dict[int, Recorder] = {}
 
     def tasks() -> Iterator[Task]:
@@ -149,12 +158,7 @@ def _run_cells(
             label = f"{job.cell.experiment} {job.cell.label}".strip()
             plan.origins = replace(plan.origins, keep_checkpoints=job.keep_checkpoints, sweep=label)
             recorder = Recorder(home, plan, name, keep_checkpoints=job.keep_checkpoints)
-            with home.read() as connection:
-                lacking = {
-                    k: s
-                    for k, s in job.scorings.items()
-                    if not (recorder.run and runs.score_of(connection, recorder.run, k))
-                }
+            lacking = _unscored(home, recorder.run, job.scorings)
             if not lacking:
                 advance(1)
                 continue
@@ -168,32 +172,10 @@ def _run_cells(
             run = recorders.pop(id(task)).store(*outcome.snapshots, scores=outcome.scores)
             home.reporter.say(f"Finished {run.name}: {record_of(run).origins.sweep}")
             advance(1)
-    return places
 
 
-def _collect(home: Home, spec: Sweep, places: Sequence[tuple[str, str]]) -> SweepResult:
-    scores, facts = [], []
-
-    def compare(subject: str, published: Mapping[str, Any], obtained: Mapping[str, Any]) -> None:
-        for figure, value in flattened(published).items():
-            facts.append({"subject": subject, "figure": figure, "obtained": obtained.get(figure), "published": value})
-
-    for name, recipe in spec.datasets.items():
-        if published := recipe.get("published"):
-            counts = dataset_stats(home, name, vectors=recipe.get("vectors", ()))
-            compare(f"data set {name}", published, flattened({f"{c['source']}-{c['target']}": c for c in counts}))
-    for cell, (name, key) in zip(spec.cells, places, strict=True):
-        details = show_run(home, name)
-        with home.read() as connection:
-            results = runs.score_of(connection, details.run, key)
-        head = {"experiment": cell.experiment, "label": cell.label, "varied": cell.varied, "run": name}
-        head["seconds"] = details.record.seconds
-        scores += [
-            head | result | {"published": cell.published.get(f"{result['source']}-{result['target']}")}
-            for result in results
-        ]
-        measured = {
-            f"{f'{metric} {subject}'.strip()}.{epoch}": value for epoch, metric, subject, value in details.metrics
-        }
-        compare(f"{cell.experiment} {cell.label}".strip(), cell.published.get("metrics", {}), measured)
-    return SweepResult(spec.title, scores, facts)
+def _unscored(home: Home, run: runs.Run | None, scorings: dict[str, Scoring]) -> dict[str, Scoring]:
+    if run is None:
+        return scorings
+    with home.read() as connection:
+        return {key: scoring for key, scoring in scorings.items() if not runs.score_of(connection, run, key)}

@@ -41,11 +41,11 @@ def perform(task: Task) -> Outcome:
     snapshots = []
 
     def reached(checkpoint: Checkpoint, model: Model) -> None:
-        curve: list[Metric] = [
-            (checkpoint.epoch, f"test P@{k}", f"{result['source']}-{result['target']}", result[f"p{k}"])
-            for result in (next(iter(task.scorings.values())).apply(model) if task.curve else ())
-            for k in (1, 5, 10)
-        ]
+        curve: list[Metric] = []
+        if task.curve:
+            for result in next(iter(task.scorings.values())).apply(model):
+                direction = f"{result['source']}-{result['target']}"
+                curve += [(checkpoint.epoch, f"test P@{k}", direction, result[f"p{k}"]) for k in (1, 5, 10)]
         snapshot = Snapshot.at(replace(checkpoint, metrics=checkpoint.metrics + curve), model)
         snapshots.append(snapshot if task.keep_checkpoints else replace(snapshot, files={}))
 

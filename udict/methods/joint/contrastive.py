@@ -8,10 +8,12 @@ from udict.methods.base import Job, Maps
 from udict.methods.spectral import WeightedPairs
 from udict.operations.optimisers import Optimiser, Parameter
 
-_PAIRS, _RANDOM_WORDS = 768, 1024  # in one step, on each side
+_PAIRS = 768  # in one step
+_RANDOM_WORDS = 1024  # in one step, on each side
 _NEGATIVE_VOCABULARY = 30_000
 # Three or more languages crowd one space, and a sharper softmax wins back what each pair gave up.
-_TEMPERATURE_OF_TWO, _TEMPERATURE_OF_MORE = 0.06, 0.03
+_TEMPERATURE_OF_TWO = 0.06
+_TEMPERATURE_OF_MORE = 0.03
 _FOCUS = 0.4
 _NEWCOMER_HASTE = 5
 _RATE = 1e-3  # for maps of 300 columns with rows of length 1; it falls to zero in a straight line
@@ -19,7 +21,8 @@ _RATE = 1e-3  # for maps of 300 columns with rows of length 1; it falls to zero 
 
 def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: dict[tuple[str, str], Pairs], steps: int) -> Maps:
     """`steps` for each language pair, in turn. No pair that is `known` or `weighted` ever serves as a negative."""
-    backend, rng = job.backend, job.random(1)
+    backend = job.backend
+    rng = job.random(1)
 
     def start(lang: str) -> Parameter:
         scaled = maps[lang] / (np.linalg.norm(maps[lang], axis=1).mean() or 1)
@@ -37,7 +40,8 @@ def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: dict[tuple[str,
         optimiser = Optimiser("adam", rate * (1 - step / steps))
         for (a, b), source in batches.items():
             left, right, excluded = source.draw(rng)
-            x, y = job.spaces[a].take(left), job.spaces[b].take(right)
+            x = job.spaces[a].take(left)
+            y = job.spaces[b].take(right)
             masks = backend.to_device(excluded[0]), backend.to_device(excluded[1])
             _, parameters[a], parameters[b] = backend.contrastive_step(
                 x, y, masks, parameters[a], parameters[b], temperature, _FOCUS, optimiser
@@ -49,27 +53,24 @@ def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: dict[tuple[str,
 
 class _Batches:
     def __init__(self, job: Job, link: tuple[str, str], pairs: Pairs, weights: np.ndarray, known: Pairs | None) -> None:
-        self._pairs, self._cumulative = pairs, np.cumsum(weights, dtype=float)
+        self._pairs = pairs
+        self._cumulative = np.cumsum(weights, dtype=float)
         self._vocabularies = [min(len(job.spaces[lang]), _NEGATIVE_VOCABULARY) for lang in link]
         self._forward = Pairs.union([pairs, known]) if known else pairs
         self._backward = self._forward.reversed()
 
     def draw(self, rng: np.random.Generator) -> tuple[Rows, Rows, tuple[np.ndarray, np.ndarray]]:
         """Pairs by their weights, then random words, and which of them must not be each other's negatives."""
-        count, extra = min(_PAIRS, len(self._pairs)), min(_RANDOM_WORDS, *self._vocabularies)
+        count = min(_PAIRS, len(self._pairs))
+        extra = min(_RANDOM_WORDS, *self._vocabularies)
         # Evenly spaced draws take each pair about as often as its weight asks, and rarely twice.
-        chosen = np.searchsorted(
-            self._cumulative, (np.arange(count) + rng.random(count)) * self._cumulative[-1] / count
-        )
-        left, right = (
-            np.concatenate([side[chosen], rng.integers(size, size=extra)])
-            for side, size in zip((self._pairs.first, self._pairs.second), self._vocabularies, strict=True)
-        )
-        return (
-            left,
-            right,
-            (translates(self._forward, left[:count], right), translates(self._backward, right[:count], left)),
-        )
+        marks = (np.arange(count) + rng.random(count)) * self._cumulative[-1] / count
+        chosen = np.searchsorted(self._cumulative, marks)
+        left = np.concatenate([self._pairs.first[chosen], rng.integers(self._vocabularies[0], size=extra)])
+        right = np.concatenate([self._pairs.second[chosen], rng.integers(self._vocabularies[1], size=extra)])
+        forward = translates(self._forward, left[:count], right)
+        backward = translates(self._backward, right[:count], left)
+        return left, right, (forward, backward)
 
 
 def translates(pairs: Pairs, words: Rows, candidates: Rows) -> np.ndarray:

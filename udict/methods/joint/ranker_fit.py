@@ -8,7 +8,7 @@ import numpy as np
 
 from udict.base.languages import LanguagePair
 from udict.data.seen import Directions
-from udict.data.spelling import SpellingEvidence, similarity
+from udict.data.spelling import SpellingEvidence, similarity, spellings_of
 from udict.data.vectors import Floats
 from udict.methods.base import Job, Maps
 from udict.methods.validation import shared_space
@@ -74,7 +74,7 @@ def fit_ranker(
         queries = queries[queries < VOCABULARY][:: -(-len(queries) // _MOST_QUERIES)]
         if len(queries):
             table, found = features.describe(Direction(space, *link), ranker, queries, CANDIDATES)
-            first, second = (job.spaces[lang].vectors.spellings for lang in link)
+            first, second = (spellings_of(job.spaces[lang].vectors) for lang in link)
             alike = similarity(first, second, gold.first, gold.second) >= 0.5
             unlike = ~np.isin(queries, gold.first[alike])
             examples[link] = _examples(table, gold.lists(queries[:, None], found), unlike)
@@ -131,15 +131,14 @@ def maximise(parts: Sequence[Examples], mean: Floats, spread: Floats) -> Floats:
     """The likeliest weights under a normal prior, by Newton's method. Any right option counts."""
 
     def terms(weights: Floats) -> tuple[float, Floats, Floats]:
-        loss, gradient, curvature = (
-            np.sum(((weights - mean) / spread) ** 2) / 2,
-            (weights - mean) / spread**2,
-            np.diag(spread**-2.0),
-        )
+        loss = np.sum(((weights - mean) / spread) ** 2) / 2
+        gradient = (weights - mean) / spread**2
+        curvature = np.diag(spread**-2.0)
         for part in parts:
             chances = softmax(np.where(part.closed, -np.inf, part.table @ weights.astype("f")))
             hit = (chances * part.right).sum(axis=1, keepdims=True) + 1e-30
-            flat, scaled = part.table.reshape(-1, len(weights)), part.weights[:, None] * chances
+            flat = part.table.reshape(-1, len(weights))
+            scaled = part.weights[:, None] * chances
             loss -= part.weights @ np.log(hit[:, 0])
             gradient = gradient + (scaled * (1 - part.right / hit)).ravel() @ flat
             centred = (part.table - chances[:, None, :] @ part.table).reshape(flat.shape)

@@ -31,14 +31,17 @@ class MaxMargin(Descent, Pivoted):
     negative_count: int = setting(10, "negatives per pair", least=1)
 
     def start(self, job: Job) -> Maps:
-        rng, shapes = job.random(), {a: (job.spaces[a].width, job.spaces[b].width) for a, b in self.routes(job)}
+        rng = job.random()
+        shapes = {a: (job.spaces[a].width, job.spaces[b].width) for a, b in self.routes(job)}
         return {lang: 0.1 * orthogonal(job.backend, rng.standard_normal(shape)) for lang, shape in shapes.items()}
 
     def maps(self, job: Job, values: Maps) -> Maps:
         return self.chained(job, values)
 
     def epoch(self, job: Job, optimiser: Optimiser) -> Epoch:
-        backend, xp, lists = job.backend, job.backend.xp, {}
+        backend = job.backend
+        xp = job.backend.xp
+        lists = {}
         for lang, nearer in self.routes(job):
             pairs = between(job.pairs, lang, nearer)
             lists[lang] = job.spaces[lang].take(pairs.first), unit(xp, job.spaces[nearer].take(pairs.second))
@@ -47,15 +50,14 @@ class MaxMargin(Descent, Pivoted):
             return xp.reshape(xp.take(rows, backend.to_device(which.ravel()), axis=0), (*which.shape, -1))
 
         def run(epoch: int, parameters: Parameters) -> Array:
-            rng, losses = job.random(epoch), []
+            rng = job.random(epoch)
+            losses = []
             for lang, (sources, targets) in lists.items():
                 order = rng.permutation(sources.shape[0])
                 for span in spans(len(order), self.batch_size):
-                    x, y, count = (
-                        take(sources, order[span]),
-                        take(targets, order[span]),
-                        min(self.negative_count, len(order)),
-                    )
+                    x = take(sources, order[span])
+                    y = take(targets, order[span])
+                    count = min(self.negative_count, len(order))
                     if self.negatives == "intruder":
                         wrong = intruders(backend, x @ parameters[lang].value, y, targets, count)
                     else:

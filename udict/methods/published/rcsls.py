@@ -33,14 +33,20 @@ class Rcsls(Bilingual):
     words: int = setting(200_000, "neighbours are sought among this many commonest words", least=1)
 
     def align(self, job: Job, source: str, target: str, pairs: Pairs) -> Floats:
-        first, second = job.spaces[source], job.spaces[target]
+        first = job.spaces[source]
+        second = job.spaces[target]
         data = (first.take(pairs.first), second.take(pairs.second), first.head(self.words), second.head(self.words))
-        matrix, rate, last_loss = rotation(first, second, pairs), self.rate, np.inf
+        matrix = rotation(first, second, pairs)
+        rate = self.rate
+        last_loss = np.inf
         with job.reporter.task(f"Training {source}", self.steps + 1) as advance:
             for _ in range(self.steps + 1):
                 loss, gradient = loss_and_gradient(job.backend, matrix, data, self.neighbours)
                 matrix = matrix - rate * gradient
-                rate, last_loss = (rate / 2, last_loss) if loss > last_loss else (rate, loss)
+                if loss > last_loss:
+                    rate /= 2
+                else:
+                    last_loss = loss
                 advance(1)
                 if rate < _SMALLEST_RATE:
                     break
@@ -51,7 +57,8 @@ def loss_and_gradient(
     backend: Backend, matrix: Floats, data: tuple[Array, ...], neighbours: int
 ) -> tuple[float, Floats]:
     """data: the pairs' two sides, then the two vocabularies. With the neighbours fixed, the loss is linear in W."""
-    xp, (x, y, sources, targets) = backend.xp, data
+    xp = backend.xp
+    x, y, sources, targets = data
     on_device = backend.to_device(matrix.astype(np.float32))
 
     def neighbour_means(queries: Array, words: Array) -> Array:
@@ -60,7 +67,8 @@ def loss_and_gradient(
 
     gradient = np.zeros(matrix.shape)
     for span in spans(x.shape[0], backend.block_bytes // (4 * max(matrix.shape))):
-        left, right = x[span, :], y[span, :]
+        left = x[span, :]
+        right = y[span, :]
         pull = neighbour_means(left @ on_device, targets) - 2 * right
         gradient += (
             backend.to_host(left.T @ pull + neighbour_means(right @ on_device.T, sources).T @ right) / x.shape[0]

@@ -10,6 +10,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from udict.base.settings import setting
+from udict.data.vectors import Floats
 from udict.methods.base import Job, Maps, Metric, Recipe, normalisation
 from udict.methods.descent import Descent, Epoch, Parameters
 from udict.methods.linear import orthogonal
@@ -35,16 +36,16 @@ class Thesis(Descent):
         rng = job.random()
         maps = {}
         for lang, space in job.spaces.items():
-            matrix = rng.standard_normal((space.width, job.shared_width(job.pairs)))
-            while (far := np.abs(matrix) > 2).any():  # a normal distribution, cut at two standard deviations
-                matrix[far] = rng.standard_normal(far.sum())
+            matrix = _cut_normal(rng, (space.width, job.shared_width(job.pairs)))
             maps[lang] = orthogonal(job.backend, matrix) if self.svd_mode else matrix
         return maps
 
     def epoch(self, job: Job, optimiser: Optimiser) -> Epoch:
-        backend, lists = job.backend, []
+        backend = job.backend
+        lists = []
         for (a, b), pairs in job.pairs.items():
-            x, y = job.spaces[a].take(pairs.first), job.spaces[b].take(pairs.second)
+            x = job.spaces[a].take(pairs.first)
+            y = job.spaces[b].take(pairs.second)
             lists.append([(a, b, x[span, :], y[span, :]) for span in spans(len(pairs), self.batch_size)])
         batches = [batch for turn in zip_longest(*lists) for batch in turn if batch]
 
@@ -63,3 +64,13 @@ class Thesis(Descent):
 
     def measure(self, epoch: int, loss: float) -> list[Metric]:
         return [(epoch, "training cosine", "", -loss)]
+
+
+def _cut_normal(rng: np.random.Generator, shape: tuple[int, int]) -> Floats:
+    """A normal distribution, cut at two standard deviations."""
+    matrix = rng.standard_normal(shape)
+    far = np.abs(matrix) > 2
+    while far.any():
+        matrix[far] = rng.standard_normal(far.sum())
+        far = np.abs(matrix) > 2
+    return matrix

@@ -64,7 +64,9 @@ class Unsupervised(_WithoutDictionary):
     spelling: bool = setting(False, "whether spelling counts as evidence")
 
     def first_pairs(self, job: Job, first: str, second: str) -> Pairs:
-        backend, rng, attempts = job.backend, job.random(), []
+        backend = job.backend
+        rng = job.random()
+        attempts = []
         count = min(_START_WORDS, len(job.spaces[first]), len(job.spaces[second]))
         x, y = (_by_principal_direction(backend, job.spaces[lang].head(count)) for lang in (first, second))
         for size in sorted({min(size, count) for size in _PROFILE_WORDS}, reverse=True):

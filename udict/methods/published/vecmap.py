@@ -28,12 +28,7 @@ class Vecmap(Method):
 
         def finish(whitening: Floats, scatter: Floats) -> Floats:
             # For P = A⁻¹U, the de-whitening UᵀA U is PᵀA³P.
-            return (
-                whitening
-                * correlations**self.reweight
-                @ whitening.T
-                @ matrix_power(job.backend, scatter, 1.5)
-                @ whitening
-            )
+            weighted = whitening * correlations**self.reweight
+            return weighted @ whitening.T @ matrix_power(job.backend, scatter, 1.5) @ whitening
 
         return Solution({a: finish(first, moments.first), b: finish(second, moments.second)})
