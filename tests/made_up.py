@@ -5,6 +5,7 @@ import io
 import sqlite3
 import zipfile
 from contextlib import closing
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -18,6 +19,7 @@ from udict.training.plan import Plan
 LANGUAGES = ("eng", "ita", "spa")
 
 
+@cache
 def spelling(lang, row):
     """A word that tells nothing of its translations."""
     rng = np.random.default_rng([row, *lang.encode()])

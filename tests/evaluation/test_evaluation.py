@@ -4,7 +4,8 @@ import pytest
 import udict
 from tests import made_up
 from udict.base.errors import UdictError
-from udict.evaluation.scores import score
+from udict.evaluation.comparison import _sign_test
+from udict.evaluation.scores import bootstrap, score
 from udict.retrieval.space import Normaliser
 
 
@@ -64,6 +65,17 @@ def test_a_dictionarys_own_training_split_is_never_filtered(stocked, world):
 
 def test_evaluation_never_looks_answers_up(stocked, world):
     shifted = "".join(f"{world.word('eng', row)}\t{world.word('ita', row + 1)}\n" for row in range(300, 390))
-    udict.train(stocked, "eng,ita")
+    udict.train(stocked, "eng,ita", settings={"steps": 3})
     udict.ingest_pairs(stocked, world.write("shifted.tsv", shifted), langs="eng,ita", name="shifted")
     assert udict.evaluate(stocked, test=world.folder / "shifted.tsv")[0].precision[1] < 0.05
+
+
+def test_identical_pairs_are_scored_apart(world):
+    world.vectors["ita"].words[200:250] = world.vectors["eng"].words[200:250]
+    pairs = made_up.word_pairs(world.vectors, "eng", "ita", range(200, 280))
+    assert score(made_up.fit("xing", world.vectors), pairs, "eng", "ita").without_identical()["queries"] == 30
+
+
+def test_the_statistics_match_their_textbook_values():
+    assert bootstrap(np.arange(1000) < 400) == pytest.approx((0.4 - 0.0304, 0.4 + 0.0304), abs=0.002)
+    assert (_sign_test(9, 1), _sign_test(0, 0), _sign_test(5, 5)) == (pytest.approx(22 / 1024), 1, 1)

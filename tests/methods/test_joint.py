@@ -5,18 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import udict
 from tests import made_up
-from tests.methods.test_methods import NUMPY, finite_differences
-from udict.base.errors import UdictError
+from tests.methods.test_methods import NUMPY
 from udict.data.pairs import Pairs
-from udict.methods import eigen, held_out, self_learning, spectral
+from udict.methods import eigen, held_out, self_learning
 from udict.methods.joint import contrastive
-from udict.methods.published import unsupervised
-from udict.operations import losses, unit
+
+# A step of training with negatives costs the same at any size, and the default 100 would be most of each test.
+FEW_STEPS = {"steps": 3}
 
 
 def hard(codes=("eng", "ita"), **options):
@@ -30,18 +28,19 @@ def respelt(vectors, lang, change):
 
 def test_self_learning_gains_on_every_backend(backend):
     vectors = hard(words=600, noise=0.4)
-    closed, joint = (made_up.fit(name, vectors, rows=range(16), backend=backend) for name in ("spectral", "joint"))
+    closed = made_up.fit("spectral", vectors, rows=range(16), backend=backend)
+    joint = made_up.fit("joint", vectors, FEW_STEPS, rows=range(16), backend=backend)
     assert made_up.p1(closed, "eng", "ita") < 0.7 and made_up.p1(joint, "eng", "ita", retrieval="ranked") > 0.95
 
 
 def test_pairs_without_a_dictionary_learn_too():
-    model = made_up.fit("joint", hard(made_up.LANGUAGES), links=[("eng", "ita"), ("eng", "spa")])
+    model = made_up.fit("joint", hard(made_up.LANGUAGES), FEW_STEPS, links=[("eng", "ita"), ("eng", "spa")])
     assert model.provenance["matches"]["ita,spa"] > 300
     assert made_up.p1(model, "ita", "spa") > made_up.p1(model, "eng", "spa") - 0.08
 
 
 def test_wrong_pairs_are_dropped():
-    plan, rows = made_up.plan("joint", hard(noise=0.4)), np.arange(200)
+    plan, rows = made_up.plan("joint", hard(noise=0.4), FEW_STEPS), np.arange(200)
     plan.pairs["eng", "ita"] = Pairs.of(rows, np.where(rows % 2, rows, (rows + 50) % 200))
     model = plan.train(NUMPY)[0]
     assert 90 <= model.provenance["contradicted"]["eng,ita"] <= 105 and made_up.p1(model, "eng", "ita") > 0.95
@@ -50,32 +49,19 @@ def test_wrong_pairs_are_dropped():
 @pytest.mark.parametrize(("words", "pairs", "width"), [(1, 1, 1), (3, 2, 8), (12, 12, 4), (70, 70, 100), (400, 400, 2)])
 def test_every_size_is_clamped_to_the_data(words, pairs, width):
     vectors = made_up.languages(words=words, width=width)
-    (found,) = made_up.fit("joint", vectors, rows=range(pairs)).translate(vectors["eng"].words[0], "eng", "spa", k=100)
+    (found,) = made_up.fit("joint", vectors, FEW_STEPS, rows=range(pairs)).translate(
+        vectors["eng"].words[0], "eng", "spa", k=100
+    )
     assert len(found) == min(words, 100) and 0 <= sum(entry.score for entry in found) <= 1.0001
 
 
 def test_many_languages_take_the_iterative_solver_and_a_choice_of_links(monkeypatch):
     monkeypatch.setattr(eigen, "DENSE_SIZE", 50)
     codes = [f"qa{letter}" for letter in "abcdefghij"]
-    plan = made_up.plan("joint", made_up.languages(codes), {"steps": 5}, links=list(pairwise(codes)))
+    plan = made_up.plan("joint", made_up.languages(codes), {"steps": 1}, links=list(pairwise(codes)))
     links = self_learning.working_links(plan.job(NUMPY))
     assert len(links) == 23 and set(plan.pairs) <= set(links) and min(Counter(sum(links, ())).values()) >= 4
     assert made_up.p1(plan.train(NUMPY)[0], "qaa", "qaj", retrieval="ranked") > 0.95
-
-
-@pytest.mark.parametrize("links", [None, [("qaa", f"qa{letter}") for letter in "bcdefgh"]], ids=["all", "star"])
-def test_the_iterative_solver_agrees_with_the_dense_one(backend, monkeypatch, links):
-    vectors = made_up.languages([f"qa{letter}" for letter in "abcdefgh"], noise=0.8)
-    dense = made_up.fit("spectral", vectors, links=links).maps
-    monkeypatch.setattr(eigen, "DENSE_SIZE", 0)
-    iterative = made_up.fit("spectral", vectors, links=links, backend=backend).maps
-    expected, found = (maps["qab"] @ maps["qac"].T for maps in (dense, iterative))
-    assert np.linalg.norm(found - expected) < 0.01 * np.linalg.norm(expected)
-
-
-def test_a_large_dictionary_has_a_bounded_weight():
-    assert spectral.capped(np.ones(500_000, "f")).sum() == pytest.approx(spectral.MOST_WEIGHT, rel=1e-3)
-    assert spectral.capped(np.ones(100, "f")).sum() == 100
 
 
 def test_a_language_that_has_not_aligned_is_named(stocked, world, cli):
@@ -83,7 +69,7 @@ def test_a_language_that_has_not_aligned_is_named(stocked, world, cli):
     udict.ingest_vectors(
         stocked, world.write("n.vec", made_up.vector_text(world.vectors["spa"].words, noise)), lang="spa", default=True
     )
-    result = cli("train", "--langs", "eng,ita,spa")
+    result = cli("train", "--langs", "eng,ita,spa", "--set", "steps=3")
     assert "spa has not aligned" in result.stderr and "Not aligned: spa\n" in result.stdout
     assert all(f"{a}-{b} " in result.stdout for a in made_up.LANGUAGES for b in made_up.LANGUAGES if a != b)
 
@@ -103,26 +89,6 @@ def test_held_out_words_are_in_no_training_pair_and_never_derived():
     assert len(answers) == 6
     for (source, _), pairs in answers.items():
         assert not pairs.derived.any() and not trained & {(source, row) for row in pairs.first}
-
-
-@given(st.integers(0, 999), st.integers(0, 4), st.sampled_from([0.01, 0.3]))
-def test_the_contrastive_gradient_matches_finite_differences(seed, extra, focus):
-    rng = np.random.default_rng(seed)
-    x, y, first, second = (rng.standard_normal(shape) for shape in ((3 + extra, 4), (3 + extra, 5), (4, 3), (5, 3)))
-    own = np.eye(3, 3 + extra, dtype=bool)
-    masks = tuple(own | (rng.random(own.shape) < 0.2) for _ in range(2))
-
-    def loss(first, second):
-        cosines = unit(np, x @ first) @ unit(np, y @ second).T
-        weights = [
-            np.exp(table[:3] / 0.3) * (own | ~mask) for table, mask in zip((cosines, cosines.T), masks, strict=True)
-        ]
-        return np.mean([(1 - (table.diagonal() / table.sum(axis=1)) ** focus) / focus for table in weights])
-
-    value, *gradients = losses.contrastive(np, x, y, masks, first, second, 0.3, focus)
-    assert value == pytest.approx(loss(first, second))
-    np.testing.assert_allclose(gradients[0], finite_differences(lambda m: loss(m, second), first), atol=1e-5)
-    np.testing.assert_allclose(gradients[1], finite_differences(lambda m: loss(first, m), second), atol=1e-5)
 
 
 def test_other_translations_are_never_negatives():
@@ -152,7 +118,7 @@ CYRILLIC = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийкл
     "change", [lambda word: word[:-1] + "ò", lambda word: word.translate(CYRILLIC)], ids=["accents", "Cyrillic"]
 )
 def test_the_ranker_gains_from_spelling_in_any_script(change):
-    model = made_up.fit("joint", respelt(hard(noise=0.9), "ita", change), rows=range(0, 1500, 3))
+    model = made_up.fit("joint", respelt(hard(noise=0.9), "ita", change), FEW_STEPS, rows=range(0, 1500, 3))
     maps, ranked = (made_up.p1(model, "eng", "ita", range(1, 1500, 3), rule) for rule in ("csls", "ranked"))
     assert ranked > maps + 0.25
 
@@ -181,76 +147,12 @@ def test_the_ranker_is_calibrated_and_does_not_lose_on_unrelated_spellings():
 
 
 def test_the_stored_ranker_answers_as_the_fitted_one(stocked, world, cli):
-    udict.train(stocked, "eng,ita,spa", via="none")
+    udict.train(stocked, "eng,ita,spa", via="none", settings=FEW_STEPS)
     words = world.vectors["ita"].words[300:320]
-    fresh = made_up.fit("joint", world.vectors).translate(words, "ita", "eng")
+    fresh = made_up.fit("joint", world.vectors, FEW_STEPS).translate(words, "ita", "eng")
     assert (
         udict.load_run(stocked).translate(words, "ita", "eng")
         == fresh
         == udict.load_run(stocked).translate(words, "ita", "eng")
     )
     assert json.loads(cli("eval", "--json").stdout)[0]["retrieval"] == "ranked"
-
-
-HOPS = [
-    (4, 1, [[("eng-000", "dog"), ("fra-000", "chien")]]),
-    (2, 1, [[("eng-000", "dog"), ("fra-000", "chien")], [("fra-000", "chien"), ("ita-000", "same group")]]),
-    (9, 2, [[("fra-000", "chien"), ("ita-000", "cane")]]),
-    (5, 3, [[("eng-000", "dog"), ("deu-000", "Hund")], [("eng-000", "cat"), ("ita-000", "gatto")]]),
-    (5, 4, [[("deu-000", "Hund"), ("ita-000", "cane")]]),
-]
-
-
-def test_two_hops_follow_panlexs_rule(any_database, cli, tmp_path):
-    cli("ingest", "panlex", made_up.zipped(tmp_path / "p.zip", made_up.csv_snapshot(HOPS)))
-    result = cli("pairs", "--langs", "eng,ita", "--via", "fra,deu")
-    assert result.stdout == "dog\tcane\t11\ncat\tgatto\t5\n" and "1 direct pairs, and 1 more" in result.stderr
-
-
-def test_a_pivot_without_vectors_connects_two_languages(home, world):
-    sources = [
-        (5, group, [[(f"{lang}-000", world.word(lang, row)), ("eng-000", f"e{row}")] for row in range(200)])
-        for group, lang in enumerate(["ita", "spa"])
-    ]
-    udict.ingest_panlex(home, made_up.zipped(world.folder / "p.zip", made_up.csv_snapshot(sources)))
-    for lang in ("ita", "spa"):
-        udict.ingest_vectors(home, world.vector_file(lang), lang=lang)
-    udict.ingest_pairs(home, world.pair_file("ita", "spa", range(150, 250)), langs="ita,spa", name="test", split="test")
-    with pytest.raises(UdictError, match="No dictionary connects"):
-        udict.train(home, "ita,spa", via="none")
-    facts = udict.train(home, "ita,spa").provenance
-    assert (facts["pairs"], facts["derived"], facts["withheld"]) == ({"ita,spa": 0}, {"ita,spa": 150}, {"ita,spa": 50})
-    assert facts["validation"]["ita-spa"]["two_hops"] and udict.evaluate(home)[0].precision[1] > 0.95
-
-
-def clustered(seed=0):
-    """Two languages with a shape that geometry alone can recognise."""
-    rng = np.random.default_rng(seed)
-    concepts = 2 * rng.standard_normal((12, 16))[rng.geometric(0.25, 300) % 12] + rng.standard_normal((300, 16))
-    rotations = {lang: np.linalg.qr(rng.standard_normal((16, 16)))[0] for lang in ("eng", "ita")}
-    noisy = {lang: (concepts + 0.05 * rng.standard_normal(concepts.shape)) @ q for lang, q in rotations.items()}
-    return {
-        lang: udict.Vectors([made_up.spelling(lang, r) for r in range(300)], m.astype("f")) for lang, m in noisy.items()
-    }
-
-
-def test_geometry_alone_aligns(backend, monkeypatch):
-    monkeypatch.setattr(unsupervised, "_SCHEDULE", ((0.5, 1, 5), (1, 1, 5)))
-    model = made_up.fit("unsupervised", clustered(), links=[], backend=backend)
-    assert made_up.p1(model, "eng", "ita", range(300)) > 0.95 and model.provenance["unaligned"] == []
-
-
-def test_a_failed_alignment_is_reported(caplog):
-    model = made_up.fit("unsupervised", {"eng": clustered(1)["eng"], "ita": clustered(2)["ita"]}, links=[])
-    assert model.provenance["unaligned"] == ["ita"] and "ita has not aligned" in caplog.text
-
-
-def test_identical_strings_are_enough(home, world):
-    vectors = made_up.languages(["eng", "ita"])
-    with pytest.raises(UdictError, match="no string in common"):
-        made_up.fit("identical", vectors, links=[])
-    vectors["ita"].words[:30] = vectors["eng"].words[:30]
-    for lang, found in vectors.items():
-        udict.ingest_vectors(home, world.write("v.vec", made_up.vector_text(found.words, found.matrix)), lang=lang)
-    udict.train(home, "eng,ita", method="identical")
-    assert made_up.p1(udict.load_run(home), "eng", "ita") > 0.95

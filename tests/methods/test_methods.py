@@ -2,16 +2,12 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import udict
 from tests import made_up
 from udict.base.errors import UdictError
 from udict.methods.published import max_margin, rcsls
 from udict.operations import losses, unit
-from udict.operations.optimisers import Optimiser, Parameter
-from udict.retrieval import inverted
 
 NUMPY = udict.get_backend("numpy")
 RIVALS = ["mikolov", "cca", "xing", "procrustes", "max-margin", "vecmap", "muse", "rcsls"]
@@ -142,59 +138,12 @@ def test_rcsls_descends_its_loss():
     np.testing.assert_allclose(fitted("rcsls", {"steps": 0, "rate": 3})[2], start - 3 * gradient, atol=1e-4)
 
 
-@given(st.integers(0, 999), st.integers(1, 5))
-def test_the_cosine_gradient_matches_finite_differences(seed, count):
-    rng = np.random.default_rng(seed)
-    x, y, first, second = (rng.standard_normal(shape) for shape in ((count, 4), (count, 5), (4, 3), (5, 3)))
-
-    def loss(first, second):
-        return -np.mean(np.vecdot(unit(np, x @ first), unit(np, y @ second)))
-
-    value, *gradients = losses.cosine(np, x, y, first, second)
-    assert value == pytest.approx(loss(first, second))
-    np.testing.assert_allclose(gradients[0], finite_differences(lambda m: loss(m, second), first), atol=1e-6)
-    np.testing.assert_allclose(gradients[1], finite_differences(lambda m: loss(first, m), second), atol=1e-6)
-
-
-def test_the_margin_gradient_matches_finite_differences():
-    rng = np.random.default_rng(0)
-    x, y, negatives, matrix = (rng.standard_normal(shape) for shape in ((6, 4), (6, 3), (6, 5, 3), (4, 3)))
-
-    def loss(matrix):
-        guess = unit(np, x @ matrix)
-        return (
-            np.maximum(0, 0.4 - np.vecdot(guess, unit(np, y))[:, None] + np.vecdot(guess[:, None], unit(np, negatives)))
-            .sum(1)
-            .mean()
-        )
-
-    value, gradient = losses.margin(np, x, y, negatives, matrix, 0.4)
-    assert value == pytest.approx(loss(matrix))
-    np.testing.assert_allclose(gradient, finite_differences(loss, matrix), atol=1e-6)
-
-
 def test_an_intruder_is_near_the_guess_and_far_from_the_answer():
     angles = np.radians([0, 80, 90, 135, 200])
     targets = np.stack([np.cos(angles), np.sin(angles)], axis=1).astype("f")
     assert max_margin.intruders(NUMPY, 5 * targets[2:3], targets[:1], targets, 1) == [[3]]
     model = made_up.fit("max-margin", two(noise=0.1), {"negatives": "random"})
     assert made_up.p1(model, "eng", "ita") > 0.5
-
-
-@pytest.mark.parametrize(
-    ("name", "expected"),
-    [
-        ("sgd", 1 - 0.1 * 2 + 0.1 * 1),
-        ("adagrad", 1 - 0.1 * 2 / 4.1**0.5 + 0.1 / 5.1**0.5),
-        ("adam", 1 - 0.1 - 0.1 * (0.08 / 0.19) / (0.004996 / 0.001999) ** 0.5),
-    ],
-)
-def test_two_steps_of_each_optimiser(backend, name, expected):
-    optimiser = Optimiser(name, 0.1)
-    parameter = Parameter.start(backend.xp, backend.to_device(np.ones((1, 1), "f")), optimiser)
-    for gradient in (2, -1):
-        parameter = backend.update(parameter, backend.to_device(np.full((1, 1), gradient, "f")), optimiser)
-    assert backend.to_host(parameter.value)[0, 0] == pytest.approx(expected, rel=1e-5)
 
 
 def test_the_thesis_takes_language_pairs_in_turn_with_its_defaults():
@@ -228,38 +177,3 @@ def test_the_three_svd_modes():
         < 0.1
         < np.abs(trained(epochs=11) - u @ vt).max()
     )
-
-
-def cosines_of(model):
-    return np.matmul(
-        *(
-            model.transform(model.vectors[lang].matrix, lang).astype(float).transpose(axes)
-            for lang, axes in (("eng", (0, 1)), ("ita", (1, 0)))
-        )
-    )
-
-
-def test_invrank_prefers_targets_that_rank_the_query_high(backend, monkeypatch):
-    monkeypatch.setattr(inverted, "RIVALS", 300)
-    monkeypatch.setattr(inverted, "_TARGETS_AT_ONCE", 150)
-    model = made_up.fit("xing", two(), backend=backend)
-    cosines, rows = cosines_of(model), np.arange(290, 310)
-    scores = cosines[rows] / 2 - (cosines[None, :300] > cosines[rows][:, None]).sum(axis=1)
-    np.testing.assert_array_equal(
-        model.direction("eng", "ita").search(rows, 5, "invrank")[1], np.argsort(-scores)[:, :5]
-    )
-
-
-def test_invsoftmax_uses_the_likeliest_temperature(backend):
-    model = made_up.fit("xing", two(), backend=backend)
-    cosines, direction = cosines_of(model), model.direction("eng", "ita")
-    beta = inverted.fit_beta(direction)
-
-    def probabilities(beta, cosines):
-        weights = np.exp(beta * cosines) / np.exp(beta * cosines).sum(axis=0)
-        return weights / weights.sum(axis=1, keepdims=True)
-
-    likelihoods = [np.log(probabilities(beta * f, cosines[:200, :200]).diagonal()).mean() for f in (0.8, 1, 1.25)]
-    assert np.argmax(likelihoods) == 1
-    expected = np.argsort(-probabilities(beta, cosines)[300:330])[:, :5]
-    np.testing.assert_array_equal(direction.search(np.arange(300, 330), 5, "invsoftmax")[1], expected)

@@ -7,6 +7,7 @@ import udict
 from tests import made_up
 from udict.base.errors import UdictError
 from udict.data.pairs import Pairs
+from udict.methods import eigen, spectral
 
 
 def test_languages_without_a_dictionary_between_them_align(backend):
@@ -45,3 +46,18 @@ def test_the_ends_of_a_long_chain_align():
     codes = [f"qa{letter}" for letter in "abcdefghij"]
     model = made_up.fit("spectral", made_up.languages(codes, width=[20, 16] * 5), links=list(pairwise(codes)))
     assert made_up.p1(model, "qaa", "qaj") > 0.95
+
+
+@pytest.mark.parametrize("links", [None, [("qaa", f"qa{letter}") for letter in "bcdefgh"]], ids=["all", "star"])
+def test_the_iterative_solver_agrees_with_the_dense_one(backend, monkeypatch, links):
+    vectors = made_up.languages([f"qa{letter}" for letter in "abcdefgh"], noise=0.8)
+    dense = made_up.fit("spectral", vectors, links=links).maps
+    monkeypatch.setattr(eigen, "DENSE_SIZE", 0)
+    iterative = made_up.fit("spectral", vectors, links=links, backend=backend).maps
+    expected, found = (maps["qab"] @ maps["qac"].T for maps in (dense, iterative))
+    assert np.linalg.norm(found - expected) < 0.01 * np.linalg.norm(expected)
+
+
+def test_a_large_dictionary_has_a_bounded_weight():
+    assert spectral.capped(np.ones(500_000, "f")).sum() == pytest.approx(spectral.MOST_WEIGHT, rel=1e-3)
+    assert spectral.capped(np.ones(100, "f")).sum() == 100

@@ -12,7 +12,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 import udict
-from tests.api.test_sweeps import GRID
+from tests.api.sweeps.test_sweeps import GRID
 from udict.base.executors import as_finished, open_executor
 from udict.base.progress import Reporter
 
@@ -60,7 +60,7 @@ def test_a_sweep_survives_a_killed_worker_and_resumes(cluster, stocked, world):
 
 
 def test_all_pairs_evaluation_is_the_same_anywhere(cluster, stocked):
-    udict.train(stocked, "eng,ita,spa")
+    udict.train(stocked, "eng,ita,spa", settings={"steps": 3})
     here = udict.evaluate(stocked, backend="numpy")
     assert len(here) == 6
     assert udict.evaluate(stocked, backend="numpy", scheduler=cluster.scheduler_address) == here
@@ -73,7 +73,7 @@ def blas_threads(_task):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the command is for Linux")
 def test_the_documented_worker_has_its_hosts_cores_and_memory():
-    root = Path(__file__).parents[2]
+    root = Path(__file__).parents[3]
     page = (root / "docs/sweeps.md").read_text()
     settings, options = re.search(r"^\$ (.*)dask worker \S+ ([^#\n]*)", page, re.MULTILINE).groups()
     environment = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}

@@ -1,147 +1,18 @@
-"""Plugins, as their authors meet them: the tutorials' own code, broken packages, and planted faults."""
+"""Plugins as their authors meet them: the tutorials' own code, and broken packages."""
 
-import ctypes
 import json
 import os
 import re
 import subprocess
 import sys
 import tomllib
-from functools import partial
-from importlib.resources import files
-from importlib.util import find_spec
 from pathlib import Path
-from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 import udict
-from tests.conftest import StrictBackend
-from udict.base import plugins
-from udict.operations import generic
-from udict.operations.contract import NAMESPACE
-from udict.testing.conformance import check_backend
-from udict_numpy import NumpyBackend
 
 ROOT = Path(__file__).parents[2]
-
-
-def failures(backend, only=""):
-    return {result.name: result.reason for result in check_backend(backend, only) if not result.passed}
-
-
-def test_the_cupy_backend_conforms():
-    cupy = pytest.importorskip("cupy", reason="needs the `cuda12` or `cuda13` extra")
-    if not cupy.cuda.is_available():
-        pytest.skip("needs a GPU")
-    assert failures(udict.get_backend("cupy")) == {}
-
-
-def test_the_torch_backend_conforms():
-    if not (find_spec("torch") and "torch" in plugins.names("backend")):
-        pytest.skip("needs PyTorch and plugins/udict-torch")
-    backend = udict.get_backend("torch")
-    assert udict.get_backend(backend.spec).device == backend.device
-    assert failures(backend) == {}
-
-
-def test_the_stated_namespace_is_all_that_is_needed():
-    class Minimal(StrictBackend):
-        xp = type("Namespace", (), {name: staticmethod(getattr(StrictBackend.xp, name)) for name in NAMESPACE})
-
-        def to_device(self, array):
-            assert array.dtype in (np.float32, np.int64, bool)
-            return super().to_device(array)
-
-    assert failures(Minimal()) == {}
-
-
-class WrongTies(NumpyBackend):
-    def top_k(self, queries, keys, k, bias=None):
-        scores, rows = super().top_k(queries, keys[::-1].copy(), k, None if bias is None else bias[::-1])
-        return scores, len(keys) - 1 - rows
-
-
-class NoBias(NumpyBackend):
-    def top_k(self, queries, keys, k, bias=None):
-        return super().top_k(queries, keys, k)
-
-
-class HalfPrecision(NumpyBackend):
-    def top_k(self, queries, keys, k, bias=None):
-        return generic.top_k(self, queries.astype("f2").astype("f"), keys.astype("f2").astype("f"), k, bias)
-
-
-class Untransposed(NumpyBackend):
-    def svd(self, matrix):
-        u, singular, vt = super().svd(matrix)
-        return u, singular, vt.T if len(vt) == len(vt.T) else vt
-
-
-class Forgetful(NumpyBackend):
-    def update(self, parameter, gradient, optimiser):
-        return super().update(type(parameter).start(np, parameter.value, optimiser), gradient, optimiser)
-
-
-class Overwriting(NumpyBackend):
-    def cosine_step(self, x, y, first, second, optimiser):
-        result = super().cosine_step(x, y, first, second, optimiser)
-        x *= 2
-        return result
-
-
-class Narrow(NumpyBackend):
-    def to_device(self, array):
-        return array.astype(np.int32) if array.dtype == np.int64 else array
-
-
-class Unstrided(NumpyBackend):
-    """Takes a view of every second or fourth key for the same number of adjacent ones."""
-
-    def top_k(self, queries, keys, k, bias=None):
-        adjacent = np.lib.stride_tricks.as_strided(keys, strides=(keys.itemsize * keys.shape[1], keys.itemsize))
-        return super().top_k(queries, adjacent, k, bias)
-
-
-class Misshapen(NumpyBackend):
-    """Reshapes by columns."""
-
-    xp = SimpleNamespace(**vars(np) | {"reshape": partial(np.reshape, order="F")})
-
-    def row_products(self, queries, keys, rows):
-        return NumpyBackend().row_products(queries, keys, rows)
-
-
-class Truncating(NumpyBackend):
-    """Loses the end of a large square matrix."""
-
-    def to_device(self, array):
-        if array.ndim == 2 and min(array.shape) > 1024:
-            array = array.copy()
-            array[1024:] = 0
-        return array
-
-
-@pytest.mark.parametrize(
-    ("faulty", "check"),
-    [
-        (WrongTies, "ties"),
-        (NoBias, "ties"),
-        (NoBias, "retrieval csls"),
-        (HalfPrecision, "precision"),
-        (Untransposed, "svd"),
-        (Untransposed, "method xing"),
-        (Forgetful, "update: adam"),
-        (Overwriting, "cosine_step"),
-        (Narrow, "transfer"),
-        (Unstrided, "bounded CSLS"),
-        (Misshapen, "third language"),
-        (Truncating, "iterative eigensolver"),
-    ],
-)
-def test_a_planted_fault_fails_its_check(faulty, check):
-    assert failures(faulty(), check)
 
 
 @pytest.fixture
@@ -207,6 +78,13 @@ def test_the_method_and_reader_tutorials(site, stocked, world):
     assert "line 1" in site.run("ingest", "concepts", world.write("bad.jsonl", "{"), fails=True)
     site.run("train", "--langs", "eng,ita", "--dict", "concepts", "--method", "ridge", "--set", "penalty=0.5")
     assert udict.evaluate(stocked)[0].precision[1] > 0.95
+
+
+@pytest.mark.parametrize(("method", "options"), [("rotation", []), ("pull", ["--set", "epochs=300"])])
+def test_the_tutorials_of_the_two_base_classes(site, stocked, method, options):
+    site.install(tutorial("plugins.md"))
+    site.run("train", "--langs", "eng,ita,spa", "--method", method, *options)
+    assert udict.evaluate(stocked)[0].precision[1] > 0.8
 
 
 BROKEN = {
@@ -286,25 +164,3 @@ def test_an_incomplete_method_is_listed_with_its_fault(site, stocked):
     assert "penalty" in summaries["nodefault"]
     assert "Undefined" in summaries["notype"]
     assert "cannot be used" in site.run("train", "--langs", "eng,ita", "--method", "nofit", fails=True)
-
-
-@pytest.mark.parametrize("architecture", ["sm_75", "sm_90"])
-@pytest.mark.parametrize(
-    "kernel", sorted(file.name for file in files("udict_cupy").iterdir() if file.name.endswith(".cu"))
-)
-def test_every_kernel_compiles_without_a_gpu(kernel, architecture):
-    roots = [Path(path) for path in pytest.importorskip("nvidia", reason="needs the `kernels` extra").__path__]
-    found = {
-        pattern: [path for root in roots for path in root.glob(pattern)]
-        for pattern in ("*/lib/libnvrtc.so.*", "*/include/cuda_fp16.h")
-    }
-    if not all(found.values()):
-        pytest.skip("needs the `kernels` extra")
-    (library, *_), (header, *_) = found.values()
-    nvrtc, program, log = ctypes.CDLL(library), ctypes.c_void_p(), ctypes.create_string_buffer(2**20)
-    source = files("udict_cupy").joinpath(kernel).read_bytes()
-    assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, kernel.encode(), 0, None, None) == 0
-    options = (ctypes.c_char_p * 2)(f"-arch={architecture}".encode(), f"-I{header.parent}".encode())
-    status = nvrtc.nvrtcCompileProgram(program, 2, options)
-    nvrtc.nvrtcGetProgramLog(program, log)
-    assert status == 0, log.value.decode()

@@ -36,7 +36,7 @@ def test_the_best_p1_wins_while_the_maps_collapse(split, cli):
         "--keep-checkpoints",
         *(f"--set={s}" for s in settings),
     ).stderr
-    assert "Epoch 50: training cosine" in said and "validation P@1" in said
+    assert "Epoch 50 of 600: " in said and "held-back words right" in said
     p1, cosine, small = (
         curve(split, "r", name) for name in ("validation P@1", "validation cosine", "small singular values")
     )

@@ -11,7 +11,7 @@ from udict.api.sweeps import sweep as sweeping
 from udict.base.executors import open_executor
 from udict.formats.addresses import DINU_FILES
 
-SHIPPED = sorted((Path(__file__).parents[2] / "benchmarks/sweeps").glob("thesis-*.toml"))
+SHIPPED = sorted((Path(__file__).parents[3] / "benchmarks/sweeps").glob("thesis-*.toml"))
 GRID = """
 langs = ["eng", "ita"]
 direction = "forward"
