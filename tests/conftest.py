@@ -1,4 +1,6 @@
 import os
+from importlib import import_module
+from importlib.util import find_spec
 from urllib.parse import urlsplit
 from uuid import uuid4
 
@@ -115,10 +117,11 @@ class StrictBackend(udict.Backend):
         return np.asarray(array.to_device(array_api_strict.Device("CPU_DEVICE")))
 
 
-@pytest.fixture(params=["numpy", "strict", "cupy"])
+def has_gpu():
+    return bool(find_spec("cupy")) and import_module("cupy").cuda.is_available()
+
+
+# Without a GPU, `test_the_cupy_backend_conforms` is the one test that says so.
+@pytest.fixture(params=["numpy", "strict", "cupy"] if has_gpu() else ["numpy", "strict"])
 def backend(request):
-    if request.param == "strict":
-        return StrictBackend()
-    if request.param == "cupy" and not pytest.importorskip("cupy").cuda.is_available():
-        pytest.skip("needs a GPU")
-    return udict.get_backend(request.param)
+    return StrictBackend() if request.param == "strict" else udict.get_backend(request.param)

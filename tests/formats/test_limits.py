@@ -85,7 +85,7 @@ def test_training_shows_progress(stocked):
     said = []
     stocked.reporter = type("Listener", (Reporter,), {"say": lambda self, message: said.append(message)})()
     udict.train(stocked, "eng,ita")
-    assert sum("validation P@1" in message for message in said) > 3
+    assert sum("held-back words right" in message for message in said) > 3
 
 
 @pytest.mark.parametrize("retrieval", ["ranked", "csls"])

@@ -43,7 +43,7 @@ def backends(context: click.Context, as_json: bool) -> None:
 @root.as_json
 def check(name: str, only: str, as_json: bool) -> None:
     """Hold a backend to the NumPy reference, and time both."""
-    from udict.testing import check_backend
+    from udict.testing.conformance import check_backend
 
     with output.Terminal().task(f"Checking {name}"):
         results = list(check_backend(name, only))

@@ -43,7 +43,7 @@ def train(
     Languages that are not loaded yet come from PanLex's snapshot, and missing vectors are downloaded.
     """
     from udict.base.settings import assignments, read_toml
-    from udict.methods import DEFAULT_METHOD
+    from udict.methods.base import DEFAULT_METHOD
 
     if resume is not None:
         run = udict.resume(home, resume or options["name"], backend=options["backend"].removesuffix("auto"))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tokenize import TokenError
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +17,6 @@ from numpy.typing import NDArray
 from udict.base.errors import UdictError
 from udict.base.files import checksum, new_file
 from udict.data.subwords import Subwords
-
-if TYPE_CHECKING:
-    from udict.data.spelling import Spellings
 
 Floats = NDArray[np.floating]
 Rows = NDArray[np.integer]
@@ -52,6 +49,7 @@ class Vectors:
     matrix: Floats
     subwords: Subwords | None = None
     folder: Path | None = None  # where they were opened from
+    whole: "Vectors | None" = None  # of which these are the `head`
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process gets the folder to map, not a copy of the matrix."""
@@ -94,9 +92,7 @@ class Vectors:
         """The `count` commonest words."""
         if count >= len(self):
             return self
-        part = Vectors(self.words[:count], self.matrix[:count])
-        part.spellings = self.spellings
-        return part
+        return Vectors(self.words[:count], self.matrix[:count], whole=self.whole or self)
 
     def begins_as(self, other: "Vectors") -> bool:
         """Whether the two come from one file, however far each was read."""
@@ -127,12 +123,6 @@ class Vectors:
             found
             for found, _, _ in extract(fold(word), self.words, scorer=OSA.distance, score_cutoff=slips, limit=count)
         ]
-
-    @cached_property
-    def spellings(self) -> "Spellings":
-        from udict.data.spelling import Spellings
-
-        return Spellings(self.words)
 
     @cached_property
     def _rows(self) -> dict[str, int]:

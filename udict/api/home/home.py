@@ -12,12 +12,12 @@ from sqlalchemy import Connection
 
 from udict.api.home.folders import KINDS, Save, StoredFolder
 from udict.base.errors import UdictError, excerpt
-from udict.base.files import SCRATCH_PREFIX, checksum, discard, new_file
+from udict.base.files import SCRATCH_PREFIX, checksum, discard
 from udict.base.progress import QUIET, Reporter
 from udict.data.vectors import Vectors
 from udict.formats.addresses import Address
 from udict.model import files as model_files
-from udict.model.model import Model
+from udict.model.data import ModelData
 from udict_db import Store, StoreError, stored_files
 from udict_db.stored_files import Place, Stamps
 
@@ -109,7 +109,7 @@ class Home:
     def open_vectors(self, name: str) -> Vectors:
         return Vectors.open(self.checked_folder("vectors", name), name)
 
-    def open_model(self, name: str) -> Model:
+    def open_model(self, name: str) -> ModelData:
         folder = self.checked_folder("models", name)
         return model_files.read_model(folder, lambda _, vectors: self.open_vectors(vectors))
 
@@ -130,12 +130,7 @@ class Home:
         return self.keep("vectors", vectors.checksum, vectors.save)
 
     def keep_model(self, contents: dict[str, bytes]) -> str:
-        def save(folder: Path) -> None:
-            for file, content in contents.items():
-                with new_file(folder / file) as stream:
-                    stream.write(content)
-
-        return self.keep("models", checksum(contents.values()), save)
+        return self.keep("models", checksum(contents.values()), lambda folder: model_files.write(folder, contents))
 
     def fault(self, kind: str, name: str, *, thorough: bool = False) -> str | None:
         """`missing`, `elsewhere` (in another home), `altered` or None. Only `thorough` hashes untouched files."""
