@@ -5,6 +5,7 @@ import io
 import sqlite3
 import zipfile
 from contextlib import closing
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -12,12 +13,13 @@ import numpy as np
 import udict
 from udict.data.pairs import Pairs
 from udict.evaluation.scores import score
-from udict.methods import get_method
+from udict.methods.base import get_method
 from udict.training.plan import Plan
 
 LANGUAGES = ("eng", "ita", "spa")
 
 
+@cache
 def spelling(lang, row):
     """A word that tells nothing of its translations."""
     rng = np.random.default_rng([row, *lang.encode()])

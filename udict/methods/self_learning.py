@@ -10,11 +10,12 @@ import numpy as np
 from udict.base.languages import LanguagePair
 from udict.base.settings import setting
 from udict.data.pairs import NO_PAIRS, Pairs
-from udict.data.spelling import SpellingEvidence, similarity
+from udict.data.spelling import SpellingEvidence, similarity, spellings_of
 from udict.data.vectors import Floats, Rows
 from udict.methods import spectral
 from udict.methods.base import Job, Maps, Method, between
-from udict.operations import Array, spans, unit
+from udict.operations import Array, spans
+from udict.operations.hubness import hubness_of
 from udict.retrieval.features import frequency_gap
 
 ALL_LINKS_UP_TO = 6  # languages; past it, two more language pairs are worked on for each
@@ -24,7 +25,10 @@ _STAGES = ((1 / 6, 12), (1 / 3, 4), (2 / 3, 2), (1, 1))  # the share of the word
 _SETTLED = 0.8  # the share of matches that a round must repeat for its stage to end
 _SMALLEST_STAGE = 2000
 # What one unit of each log-likelihood ratio is worth, in units of CSLS.
-_LIKENESS, _ENDINGS, _BEGINNINGS, _FREQUENCY_GAP = 0.07, 0.06, 0.03, 0.03
+_LIKENESS = 0.07
+_ENDINGS = 0.06
+_BEGINNINGS = 0.03
+_FREQUENCY_GAP = 0.03
 _IMPLIED = 0.1  # and what it is worth that a third language links the two words
 _CHANCE = 0.99  # a given pair must be closer than this share of random ones
 
@@ -51,7 +55,9 @@ class State:
 
 class SelfLearning:
     def __init__(self, job: Job, settings: SelfLearner) -> None:
-        self.job, self.settings, self.links = job, settings, working_links(job)
+        self.job = job
+        self.settings = settings
+        self.links = working_links(job)
         self.words = settings.words if len(job.spaces) <= ALL_LINKS_UP_TO else settings.words * 2 // 3
         if len(job.spaces) <= ALL_LINKS_UP_TO or job.backend.accelerated:  # else memory would grow with the languages
             for space in job.spaces.values():
@@ -66,7 +72,8 @@ class SelfLearning:
         result = {}
         for link in dict.fromkeys([*seeds, *matches]):
             given = seeds.get(link, NO_PAIRS)
-            if len(pairs := Pairs.union([given, matches.get(link, NO_PAIRS)])):
+            pairs = Pairs.union([given, matches.get(link, NO_PAIRS)])
+            if len(pairs):
                 is_seed = given.lists(pairs.first, pairs.second) & ~pairs.derived
                 result[link] = pairs, spectral.capped(pairs.weights() * np.where(is_seed, seed_weight, 1).astype("f"))
         return result
@@ -96,27 +103,26 @@ class SelfLearning:
 
         With `doubt`, the `given` pairs that the maps contradict are left out, anew in each round.
         """
-        for share, most_rounds in _STAGES if self.words else ():
+        if not self.words:
+            return
+        for share, most_rounds in _STAGES:
             words = max(round(share * self.words), min(self.words, _SMALLEST_STAGE))
             for _ in range(most_rounds):
-                before, state = state, self.round(state, given, words, doubt=doubt)
-                repeated = sum(
-                    old.lists(new.first, new.second).sum()
-                    for link, old in before.matches.items()
-                    for new in [state.matches[link]]
-                )
-                if repeated >= _SETTLED * sum(map(len, state.matches.values())):
+                before = state
+                state = self.round(before, given, words, doubt=doubt)
+                if _has_settled(before, state):
                     break
             yield state
 
     def round(self, state: State, given: Mapping[LanguagePair, Pairs], words: int, *, doubt: bool) -> State:
-        seeds, matches, spelling = {}, {}, dict[LanguagePair, SpellingEvidence]()
-        for link in self.links:
-            seeds[link] = given.get(link, NO_PAIRS)
-            seeds[link] = believed(self.job, state.maps, link, seeds[link]) if doubt else seeds[link]
+        seeds = {link: given.get(link, NO_PAIRS) for link in self.links}
+        if doubt:
+            seeds = {link: believed(self.job, state.maps, link, pairs) for link, pairs in seeds.items()}
         known = {link: Pairs.union([seeds[link], state.matches.get(link, NO_PAIRS)]) for link in self.links}
         # Paths through ambiguous words multiply and say little, so a large dictionary lends only its clear pairs.
         clear = {link: pairs[pairs.weights() > 0.1] if len(pairs) > 50_000 else pairs for link, pairs in known.items()}
+        matches = {}
+        spelling = {}
         for link in self.links:
             implied = [
                 between(clear, link[0], third).then(between(clear, third, link[1]))
@@ -124,23 +130,29 @@ class SelfLearning:
                 if third not in link
             ]
             matches[link], evidence = self.match(state.maps, link, words, known[link], Pairs.union(implied))
-            spelling |= {link: evidence} if evidence else {}
+            if evidence:
+                spelling[link] = evidence
         return State(self.solve(self.weighted(seeds, matches)), seeds, matches, spelling, state.rounds + 1)
 
     def match(
         self, maps: Maps, link: LanguagePair, words: int, known: Pairs, implied: Pairs
     ) -> tuple[Pairs, SpellingEvidence | None]:
         """The best half, at most, of the common words that are each other's first choice."""
-        backend, (first, second) = self.job.backend, (self.job.spaces[lang] for lang in link)
-        x, y = first.project(maps[link[0]], words), second.project(maps[link[1]], words)
-        x_hubness, y_hubness = self.rough_hubness(x, y), self.rough_hubness(y, x)
+        backend = self.job.backend
+        first = self.job.spaces[link[0]]
+        second = self.job.spaces[link[1]]
+        x = first.project(maps[link[0]], words)
+        y = second.project(maps[link[1]], words)
+        x_hubness = self.rough_hubness(x, y)
+        y_hubness = self.rough_hubness(y, x)
         scores, right = backend.top_k(x, y, min(_CANDIDATES, y.shape[0]), backend.to_device(-y_hubness / 2))
-        left, evidence = np.arange(x.shape[0])[:, None], None
+        left = np.arange(x.shape[0])[:, None]
+        evidence = None
         scores = 2 * scores - x_hubness[:, None] - _FREQUENCY_GAP * np.abs(frequency_gap(left, right))
         if len(implied):
             scores += _IMPLIED * implied.lists(left, right)
         if self.settings.spelling:
-            spellings = first.vectors.spellings, second.vectors.spellings
+            spellings = spellings_of(first.vectors), spellings_of(second.vectors)
             alike = similarity(*spellings, left, right)
             evidence = SpellingEvidence.fit(*spellings, known.first, known.second, alike)
             own = known.lists(left, right)
@@ -151,12 +163,21 @@ class SelfLearning:
     def rough_hubness(self, words: Array, others: Array) -> Floats:
         """About the mean cosine to the 10 nearest `others`, from a quarter of them."""
         sample = others[:: 4 if others.shape[0] > _SMALLEST_STAGE else 1, :]
-        return self.job.backend.top_k(words, sample, min(4, sample.shape[0]))[0].mean(axis=1)
+        return hubness_of(self.job.backend, words, sample, neighbours=4)
+
+
+def _has_settled(before: State, after: State) -> bool:
+    repeated = 0
+    for link, old in before.matches.items():
+        new = after.matches[link]
+        repeated += old.lists(new.first, new.second).sum()
+    return repeated >= _SETTLED * sum(map(len, after.matches.values()))
 
 
 def mutual_best(scores: Floats, candidates: Rows, most: int) -> Pairs:
     """Rows whose best candidate has no better score in any other row; the `most` highest. Both are (rows, c)."""
-    best, chosen = scores.max(axis=1), candidates[np.arange(len(scores)), scores.argmax(axis=1)]
+    best = scores.max(axis=1)
+    chosen = candidates[np.arange(len(scores)), scores.argmax(axis=1)]
     offers = np.full(candidates.max() + 1, -np.inf, scores.dtype)
     np.maximum.at(offers, candidates.ravel(), scores.ravel())
     rows = np.flatnonzero(best >= offers[chosen])
@@ -168,14 +189,16 @@ def believed(job: Job, maps: Maps, link: LanguagePair, pairs: Pairs) -> Pairs:
     """The pairs that are closer under the maps than the same words are when paired at random."""
     if len(pairs) < 50:  # too few to tell what chance looks like
         return pairs
-    backend, xp, sides = job.backend, job.backend.xp, []
-    for lang, rows in zip(link, (pairs.first, pairs.second), strict=True):
-        distinct, places = np.unique(rows, return_inverse=True)
-        sides.append((unit(xp, job.spaces[lang].take(distinct) @ backend.to_device(maps[lang].astype("f"))), places))
-    (x, left), (y, right) = sides
+    backend = job.backend
+    xp = backend.xp
+    first_words, left = np.unique(pairs.first, return_inverse=True)
+    second_words, right = np.unique(pairs.second, return_inverse=True)
+    x = job.spaces[link[0]].project_rows(maps[link[0]], first_words)
+    y = job.spaces[link[1]].project_rows(maps[link[1]], second_words)
     rng = job.random()
-    sample = [xp.take(side, backend.to_device(rng.choice(rows, 200)), axis=0) for side, rows in sides]
-    chance = np.quantile(backend.to_host(sample[0] @ sample[1].T), min(_CHANCE, 1 - 3 / len(pairs)))
+    some_x = xp.take(x, backend.to_device(rng.choice(left, 200)), axis=0)
+    some_y = xp.take(y, backend.to_device(rng.choice(right, 200)), axis=0)
+    chance = np.quantile(backend.to_host(some_x @ some_y.T), min(_CHANCE, 1 - 3 / len(pairs)))
     cosines = [
         backend.row_products(xp.take(x, backend.to_device(left[span]), axis=0), y, right[span, None])[:, 0]
         for span in spans(len(pairs), 20_000)
@@ -189,7 +212,8 @@ def working_links(job: Job) -> list[LanguagePair]:
     links = sorted(combinations(languages, 2), key=lambda link: -len(job.pairs.get(link, NO_PAIRS)))
     budget = ALL_LINKS_UP_TO * (ALL_LINKS_UP_TO - 1) // 2 + 2 * max(len(languages) - ALL_LINKS_UP_TO, 0)
     links = [link for link in links if not job.frozen.keys() >= set(link)]
-    chosen, reached = [], set(job.frozen) or {links[0][0]}
+    chosen = []
+    reached = set(job.frozen) or {links[0][0]}
     while len(reached) < len(languages):  # a spanning tree of the largest dictionaries
         chosen.append(next(link for link in links if len(reached.intersection(link)) == 1))
         reached.update(chosen[-1])

@@ -8,11 +8,12 @@ import numpy as np
 
 from udict.base.languages import LanguagePair
 from udict.data.seen import Directions
-from udict.data.spelling import SpellingEvidence, similarity
+from udict.data.spelling import SpellingEvidence, similarity, spellings_of
 from udict.data.vectors import Floats
 from udict.methods.base import Job, Maps
-from udict.methods.validation import model_of
+from udict.methods.validation import shared_space
 from udict.retrieval import features
+from udict.retrieval.direction import Direction
 from udict.retrieval.ranker import CANDIDATES, Ranker, softmax
 
 VOCABULARY = 60_000
@@ -65,16 +66,15 @@ def fit_ranker(
 ) -> Ranker:
     mean, spread = np.array([_PRIOR[name] for name in features.NAMES]).T
     ranker = Ranker(mean, {}, spelling, {link: _helpers(job, link)[:helpers] for link in permutations(job.spaces, 2)})
-    model = model_of(job, maps)
-    model.vectors = {lang: space.vectors.head(VOCABULARY) for lang, space in job.spaces.items()}
+    space = shared_space(job, maps, VOCABULARY)
     examples = {}
     for link in _measured(answers):
         gold = answers[link]
         queries = np.unique(gold.first)
         queries = queries[queries < VOCABULARY][:: -(-len(queries) // _MOST_QUERIES)]
         if len(queries):
-            table, found = features.describe(model.direction(*link), ranker, queries, CANDIDATES)
-            first, second = (job.spaces[lang].vectors.spellings for lang in link)
+            table, found = features.describe(Direction(space, *link), ranker, queries, CANDIDATES)
+            first, second = (spellings_of(job.spaces[lang].vectors) for lang in link)
             alike = similarity(first, second, gold.first, gold.second) >= 0.5
             unlike = ~np.isin(queries, gold.first[alike])
             examples[link] = _examples(table, gold.lists(queries[:, None], found), unlike)
@@ -131,29 +131,33 @@ def maximise(parts: Sequence[Examples], mean: Floats, spread: Floats) -> Floats:
     """The likeliest weights under a normal prior, by Newton's method. Any right option counts."""
 
     def terms(weights: Floats) -> tuple[float, Floats, Floats]:
-        loss, gradient, curvature = (
-            np.sum(((weights - mean) / spread) ** 2) / 2,
-            (weights - mean) / spread**2,
-            np.diag(spread**-2.0),
-        )
+        loss = np.sum(((weights - mean) / spread) ** 2) / 2
+        gradient = (weights - mean) / spread**2
+        curvature = np.diag(spread**-2.0)
         for part in parts:
             chances = softmax(np.where(part.closed, -np.inf, part.table @ weights.astype("f")))
             hit = (chances * part.right).sum(axis=1, keepdims=True) + 1e-30
-            flat, scaled = part.table.reshape(-1, len(weights)), part.weights[:, None] * chances
+            flat = part.table.reshape(-1, len(weights))
+            scaled = part.weights[:, None] * chances
             loss -= part.weights @ np.log(hit[:, 0])
             gradient = gradient + (scaled * (1 - part.right / hit)).ravel() @ flat
             centred = (part.table - chances[:, None, :] @ part.table).reshape(flat.shape)
             curvature = curvature + (centred * scaled.reshape(-1, 1)).T @ centred
         return float(loss), gradient, curvature
 
-    weights, (loss, gradient, curvature), length = mean, terms(mean), 1.0
+    weights = mean
+    loss, gradient, curvature = terms(weights)
+    length = 1.0
     for _ in range(_NEWTON_STEPS):
         step = np.linalg.solve(curvature, gradient)
         if gradient @ step < 0.1:
             break
-        trial = terms(weights - length * step)
-        if trial[0] < loss:
-            weights, (loss, gradient, curvature), length = weights - length * step, trial, 1.0
+        candidate = weights - length * step
+        found = terms(candidate)
+        if found[0] < loss:
+            weights = candidate
+            loss, gradient, curvature = found
+            length = 1.0
         else:
             length /= 3
     return weights
