@@ -131,9 +131,8 @@ def _insert_many(connection: Connection, target: str, rows: pa.Table) -> None:
         values = list(chain.from_iterable(zip(*map(_python_values, batch.columns), strict=True)))
         for start in range(0, len(values), step):
             part = values[start : start + step]
-            cursor.execute(
-                f"INSERT INTO {target} VALUES {', '.join([placeholders] * (len(part) // rows.num_columns))}", part
-            )
+            all_placeholders = ", ".join([placeholders] * (len(part) // rows.num_columns))
+            cursor.execute(f"INSERT INTO {target} VALUES {all_placeholders}", part)
 
 
 def _python_values(column: pa.Array) -> list[object]:

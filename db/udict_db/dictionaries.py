@@ -87,8 +87,8 @@ def remove(connection: Connection, dictionary: Dictionary) -> None:
     connection.execute(delete(dictionaries).where(dictionaries.c.id == dictionary.id))
 
 
-def files(connection: Connection, dictionary_ids: Collection[int]) -> Sequence[Row[Any]]:
-    """The sources that came from pair files, oldest first."""
+def file_sources(connection: Connection, dictionary_ids: Collection[int]) -> Sequence[Row[Any]]:
+    """The sources that came from files, oldest first."""
     query = select(sources).where(sources.c.dictionary_id.in_(dictionary_ids), sources.c.checksum.is_not(None))
     return connection.execute(query.order_by(sources.c.id)).all()
 
@@ -136,8 +136,10 @@ def look_up(connection: Connection, first: str, second: str, words: Sequence[str
 
 
 def _attestations(first: str, second: str, words: Sequence[str] | None = None) -> Select[Any]:
-    left, right = denotations.alias(), denotations.alias()
-    left_word, right_word = expressions.alias(), expressions.alias()
+    left = denotations.alias()
+    right = denotations.alias()
+    left_word = expressions.alias()
+    right_word = expressions.alias()
     query = (
         select(
             left_word.c.text.label("first"),

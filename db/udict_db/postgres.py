@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from sqlalchemy import URL, Connection, create_engine, text
 
-from udict_db import urls
+from udict_db import database_urls
 from udict_db.errors import StoreError
 
 _WRITER_LOCK = 0x75646963  # the key of the advisory lock
@@ -21,7 +21,7 @@ class Postgres:
             from psycopg.pq import Conninfo
         except ImportError:
             raise StoreError("Postgres needs the psycopg driver; install udict with its `postgres` extra.") from None
-        urls.check_options(url, [option.keyword.decode() for option in Conninfo.get_defaults()])
+        database_urls.check_options(url, [option.keyword.decode() for option in Conninfo.get_defaults()])
         # Bulk loads send UTF-8. The server converts it to the database's encoding, or refuses what does not fit.
         self.engine = create_engine(url, pool_pre_ping=True, connect_args={"client_encoding": "utf8"})
 

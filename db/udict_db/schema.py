@@ -76,7 +76,7 @@ sources = Table(
 )
 
 # Which files gave the sources that have a checksum, so that a corrected file can take the place of what it gave.
-# `udict_db.sources.Claim` explains the columns.
+# `udict_db.claims.Claim` explains the columns.
 claims = Table(
     "claims",
     metadata,

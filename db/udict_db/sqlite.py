@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, NullPool, create_engine, event, exc
 
-from udict_db import disks, schema, urls
+from udict_db import database_urls, disks, schema
 from udict_db.errors import StoreError
 
 _OPTIONS = ("timeout", "uri", "check_same_thread", "cached_statements", "detect_types", "isolation_level")
@@ -30,7 +30,7 @@ class SQLite:
 
     def __init__(self, url: URL, file: Path | None) -> None:
         if "uri" not in url.query:  # with it, the other options are SQLite's own
-            urls.check_options(url, _OPTIONS)
+            database_urls.check_options(url, _OPTIONS)
         self.readers_wait = file is not None and not disks.is_local(file)
         # With isolation_level=None the driver begins no transaction itself, so ours also cover reads and CREATE TABLE.
         self.engine = create_engine(url, connect_args={"isolation_level": None, "timeout": _TIMEOUT_SECONDS})

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, exc, inspect, text
 
-from udict_db import urls
+from udict_db import database_urls
 from udict_db.errors import StoreError
 from udict_db.postgres import Postgres, encoding_fault
 from udict_db.schema import READABLE_REVISIONS, REVISION
@@ -29,7 +29,7 @@ class Store:
 
         `on_wait` is called when a transaction has to wait for another process's.
         """
-        url = urls.parse(location)
+        url = database_urls.parse(location)
         self.name = url.set(query={}).render_as_string(hide_password=True)
         self._on_wait = on_wait
         self._writers: dict[int, Connection] = {}  # by thread
@@ -40,7 +40,7 @@ class Store:
             with self._plain_errors():
                 self._wait_for(self._database.try_open)
         except (exc.ArgumentError, ValueError, TypeError, OverflowError):
-            raise urls.unusable(url) from None
+            raise database_urls.unusable(url) from None
         identity = self._current_identity()
         self.was_upgraded = identity is None
         if self.was_upgraded:
@@ -116,12 +116,11 @@ class Store:
         with self.read() if self._database.read_only else self.write() as connection:
             found = MigrationContext.configure(connection).get_current_revision()
             if found and found not in known:
-                ours = inspect(connection).has_table("vector_sets")
+                if not inspect(connection).has_table("vector_sets"):
+                    raise StoreError(f"The database {self.name} belongs to another program; give udict one of its own.")
                 raise StoreError(
                     f"The database {self.name} was written by a newer udict (schema {found}, this one knows "
                     f"{REVISION}); upgrade udict to open it."
-                    if ours
-                    else f"The database {self.name} belongs to another program; give udict one of its own."
                 )
             if self._database.read_only:
                 raise StoreError(f"The database {self.name} has to be set up or upgraded; open a writable copy of it.")

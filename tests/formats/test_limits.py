@@ -16,6 +16,7 @@ from udict.base.errors import UdictError
 from udict.base.progress import Reporter
 from udict.operations import unit
 from udict.retrieval import csls
+from udict.retrieval.space import Space
 from udict_numpy import NumpyBackend
 
 CAPPED = """
@@ -105,7 +106,7 @@ def test_hubness_is_computed_once(stocked, world, monkeypatch, retrieval):
     monkeypatch.setattr(NumpyBackend, "top_k", counted)
     first = translate()
     assert max(queries_searched) == len(world.vectors["ita"])
-    monkeypatch.setattr(udict.space.Space, "project", None)  # nor is a vocabulary mapped again
+    monkeypatch.setattr(Space, "project", None)  # nor is a vocabulary mapped again
     assert translate() == first
     assert max(queries_searched) == 1
 

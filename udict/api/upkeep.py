@@ -23,7 +23,8 @@ def remove_dictionary(home: Home, name: str) -> None:
 
 def remove_dataset(home: Home, name: str) -> None:
     with home.write() as connection:
-        if name not in (known := datasets.recipes(connection)):
+        known = datasets.recipes(connection)
+        if name not in known:
             raise unknown("data set", name, known, "see `udict dataset list`")
         datasets.remove(connection, name)
 
@@ -39,7 +40,9 @@ def remove_vectors(home: Home, lang: str, name: str | None = None) -> str:
         if name not in own:
             raise unknown(f"vector set of {lang} called", name, own, "see `udict info`")
         vector_sets.remove(connection, lang, name)
-        if heir := own.pop(name).is_default and next(iter(own), None):
+        removed = own.pop(name)
+        if removed.is_default and own:
+            heir = next(iter(own))
             vector_sets.make_default(connection, lang, heir)
             home.reporter.say(f"The default vectors of {lang} are now {heir}")
     home.tidy()

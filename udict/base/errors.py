@@ -14,7 +14,8 @@ def bad_input(file: object, line: int | None, cause: str) -> UdictError:
 def unknown(kind: str, name: str, choices: Iterable[str], remedy: str = "") -> UdictError:
     """The error for a name that is not among the `choices`; `remedy` serves where there are none."""
     valid = ", ".join(choices)
-    return UdictError(f"There is no {kind} '{name}'; {f'choose from {valid}' if valid else remedy}.")
+    advice = f"choose from {valid}" if valid else remedy
+    return UdictError(f"There is no {kind} '{name}'; {advice}.")
 
 
 def excerpt(text: str | bytes) -> str:

@@ -1,7 +1,10 @@
 """Running independent tasks here, in local processes, or on a Dask cluster."""
 
 import multiprocessing
+import os
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -17,6 +20,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 _IN_FLIGHT = 256  # tasks submitted and not yet done
 _MOST_ON_WINDOWS = 61  # processes of one pool, which can wait for only 63 handles there
+_DASK_LOSSES = ("KilledWorker", "CancelledError", "FutureCancelledError")  # by name, as Dask may not be installed
 
 
 @contextmanager
@@ -32,9 +36,9 @@ def open_executor(workers: int | None = 1, scheduler: str | None = None, tasks: 
         yield None
     else:
         # Spawned, since a forked child would inherit locked BLAS threads and an unusable CUDA context.
-        pool = ProcessPoolExecutor(
-            workers, multiprocessing.get_context("spawn"), _start_worker, (max(cores() // workers, 1),)
-        )
+        context = multiprocessing.get_context("spawn")
+        cores_each = max(cores() // workers, 1)
+        pool = ProcessPoolExecutor(workers, context, initializer=_start_worker, initargs=(cores_each,))
         try:
             yield pool
         except BaseException:
@@ -52,7 +56,8 @@ def as_finished(
     if executor is None:
         yield from ((task, work(task)) for task in tasks)
         return
-    waiting, running = iter(tasks), dict[Future[Result], Task]()
+    waiting = iter(tasks)
+    running: dict[Future[Result], Task] = {}
     room = 2 * getattr(executor, "_max_workers", _IN_FLIGHT // 2)
     try:
         while True:
@@ -63,11 +68,7 @@ def as_finished(
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
     except Exception as error:
-        if isinstance(error, BrokenProcessPool) or type(error).__name__ in (
-            "KilledWorker",
-            "CancelledError",
-            "FutureCancelledError",
-        ):
+        if isinstance(error, BrokenProcessPool) or type(error).__name__ in _DASK_LOSSES:
             raise UdictError(
                 "A worker was lost, perhaps for lack of memory; what finished is kept, so run the command again."
             ) from None
@@ -80,10 +81,6 @@ def _on_own_cores(work: Callable[[Task], Result], task: Task) -> Result:
 
 
 def _start_worker(share: int) -> None:
-    import os
-    import signal
-    import threading
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the coordinator answers Ctrl-C
     use_cores(share)
 

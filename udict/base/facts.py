@@ -5,7 +5,7 @@ from typing import Any
 
 
 @cache
-def table(name: str) -> dict[str, Any]:
+def read_facts(name: str) -> dict[str, Any]:
     # Most commands need no table, and these two imports would slow their start.
     import tomllib
     from importlib.resources import files

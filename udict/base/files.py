@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -67,6 +67,14 @@ def new_file(path: Path, *, durable: bool = True) -> Iterator[IO[bytes]]:
     writing = _written_to(path) if is_stream(path) else _replaced(Path(os.path.realpath(path)), durable=durable)
     with writing as stream:
         yield stream
+
+
+def write_to_cache(path: Path, content: bytes) -> None:
+    """Write what can be computed again. Where that fails, as in a read-only home, it will be."""
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with new_file(path, durable=False) as stream:
+            stream.write(content)
 
 
 def _descriptor(path: Path) -> re.Match[str] | None:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from udict.base.errors import UdictError, excerpt
-from udict.base.facts import table
+from udict.base.facts import read_facts
 
 LanguagePair = tuple[str, str]
 
@@ -128,7 +128,8 @@ def suggest(code: str, among: Iterable[str] | None = None) -> str:
     names = major_names()
     guesses = [names[name] for name in get_close_matches(typed, names, 2, 0.75)]
     guesses += [found for name, found in names.items() if len(typed) >= 3 and name.startswith(typed)]
-    if entry := _iso().get(bibliographic=typed) or _iso().get(name=typed) or _iso().get(alpha_2=typed[:3].strip("-_")):
+    entry = _iso().get(bibliographic=typed) or _iso().get(name=typed) or _iso().get(alpha_2=typed[:3].strip("-_"))
+    if entry:
         guesses.insert(0, language(entry.alpha_3))
     if among is not None:
         known = set(among)
@@ -182,7 +183,7 @@ def _from_tag(typed: str) -> str | None:
 
 
 def _in_script(name: str, script: str) -> str:
-    facts = table("base/languages.toml")
+    facts = read_facts("base/languages.toml")
     if variety := facts["other_scripts"].get(name, {}).get(script):
         return variety
     usual = [found for found, names in facts["scripts"].items() if name in names.split()]
@@ -197,7 +198,8 @@ def _in_script(name: str, script: str) -> str:
 
 
 def _from_english(typed: str) -> str | None:
-    if name := table("base/languages.toml")["names"].get(typed) or major_names().get(typed):
+    name = read_facts("base/languages.toml")["names"].get(typed) or major_names().get(typed)
+    if name:
         return name
     entry = _iso().get(name=typed)
     return language(entry.alpha_3) if entry else None

@@ -1,5 +1,7 @@
 """The sizes past which input is refused. Each lies far above real data; docs/data.md lists them."""
 
+DEFAULT_WORDS = 200_000  # of a vector file; further ones are not refused, but read only with --limit
+
 LINE_BYTES = 4 * 2**20
 VECTOR_WIDTH = 65_536
 VECTOR_ROWS = 100_000_000

@@ -19,10 +19,12 @@ def setting(default: Any, help: str, *, least: float = 0, most: float = math.inf
 
 
 def configure(kind: type[Settings], values: Mapping[str, Any], owner: str) -> Settings:
-    fields, types = {field.name: field for field in dataclasses.fields(kind)}, get_type_hints(kind)  # type: ignore[arg-type]
+    fields = {field.name: field for field in dataclasses.fields(kind)}  # type: ignore[arg-type]
+    types = get_type_hints(kind)
     checked = {}
     for key, value in values.items():
-        if (name := key.replace("-", "_")) not in fields:
+        name = key.replace("-", "_")
+        if name not in fields:
             raise UdictError(f"There is no setting {excerpt(key)} for {owner}; choose from {', '.join(fields)}.")
         try:
             checked[name] = _convert(value, types[name], fields[name].metadata)
@@ -68,14 +70,21 @@ def _convert(value: Any, kind: Any, limits: Mapping[str, Any]) -> Any:
         if text.lower() not in _TRUTH:
             raise ValueError("true or false")
         return _TRUTH[text.lower()]
-    if kind not in (int, float):
-        return value
-    least, most = limits.get("least", -math.inf), limits.get("most", math.inf)
+    if kind in (int, float):
+        return _number(text, kind, limits.get("least", -math.inf), limits.get("most", math.inf))
+    return value
+
+
+def _number(text: str, kind: type, least: float, most: float) -> Any:
     try:
         number = float(text)
     except ValueError:
         number = math.nan
-    if not (math.isfinite(number) and least <= number <= most) or (kind is int and not number.is_integer()):
-        bounds = f" from {least:g}" * math.isfinite(least) + f" to {most:g}" * math.isfinite(most)
-        raise ValueError(f"a {'whole ' * (kind is int)}number{bounds}")
-    return kind(number)
+    if math.isfinite(number) and least <= number <= most and (kind is float or number.is_integer()):
+        return kind(number)
+    expected = "a whole number" if kind is int else "a number"
+    if math.isfinite(least):
+        expected += f" from {least:g}"
+    if math.isfinite(most):
+        expected += f" to {most:g}"
+    raise ValueError(expected)

@@ -56,7 +56,10 @@ class Lexicon:
     @classmethod
     def of(cls, sources: Sequence[Source], meanings: Iterable[Meaning]) -> "Lexicon":
         positions: dict[Word, int] = {}
-        owners, weights, meaning_column, expression_column = [], [], [], []
+        owners = []
+        weights = []
+        meaning_column = []
+        expression_column = []
         for number, meaning in enumerate(meanings):
             owners.append(meaning.source)
             weights.append(meaning.weight)
@@ -64,32 +67,38 @@ class Lexicon:
                 meaning_column.append(number)
                 expression_column.append(positions.setdefault(word, len(positions)))
         codes = {code: language(code) for code in {code for code, _ in positions}}
+        expressions = {
+            "language": pa.array([codes[code] for code, _ in positions], pa.string()),
+            "text": pa.array([text for _, text in positions], pa.string()),
+        }
+        denotations = {
+            "meaning": pa.array(meaning_column, pa.int32()),
+            "expression": pa.array(expression_column, pa.int32()),
+        }
         return cls(
             [
                 replace(source, languages=language_pair(source.languages)) if source.languages else source
                 for source in sources
             ],
-            pa.table(
-                {
-                    "language": pa.array([codes[code] for code, _ in positions], pa.string()),
-                    "text": pa.array([text for _, text in positions], pa.string()),
-                }
-            ),
+            pa.table(expressions),
             pa.table({"source": pa.array(owners, pa.int32()), "weight": pa.array(weights, pa.float64())}),
-            pa.table(
-                {"meaning": pa.array(meaning_column, pa.int32()), "expression": pa.array(expression_column, pa.int32())}
-            ),
+            pa.table(denotations),
         )
 
     def with_checksums(self) -> "Lexicon":
         """The same, where sources without a checksum have one of the whole content."""
         if all(source.checksum for source in self.sources):
             return self
-        content = checksum(
-            repr(part).encode()
-            for part in (self.sources, *(t.to_pydict() for t in (self.expressions, self.meanings, self.denotations)))
-        )
+        tables = (table.to_pydict() for table in (self.expressions, self.meanings, self.denotations))
+        content = checksum(repr(part).encode() for part in (self.sources, *tables))
         return replace(self, sources=[replace(source, checksum=source.checksum or content) for source in self.sources])
+
+    def languages(self) -> set[str]:
+        return set(self.expressions["language"].unique().to_pylist())
+
+    def store_tables(self) -> tuple[pa.Table, pa.Table, pa.Table, pa.Table]:
+        """Sources, expressions, meanings and denotations, as the store takes them."""
+        return self.source_table(), self.expressions, self.meanings, self.denotations
 
     def source_table(self) -> pa.Table:
         """The sources under the names of the store's columns."""
@@ -120,13 +129,14 @@ class Lexicon:
         crowded = self.denotations.filter((np.bincount(meanings) > limits.MEMBERS_PER_MEANING)[meanings])
         members = self.expressions.take(crowded["expression"]).append_column("meaning", crowded["meaning"])
         groups = members.group_by(["meaning", "language"]).aggregate([("text", "count"), ("text", "min")])
-        for group in groups.filter(pc.field("text_count") > limits.MEMBERS_PER_MEANING).slice(0, 1).to_pylist():
-            raise bad_input(
-                origin,
-                None,
+        too_large = groups.filter(pc.field("text_count") > limits.MEMBERS_PER_MEANING)
+        if len(too_large):
+            (group,) = too_large.slice(0, 1).to_pylist()
+            cause = (
                 f"the meaning of {excerpt(group['text_min'])} has {group['text_count']:,} words "
-                f"in {group['language']}, and the limit is {limits.MEMBERS_PER_MEANING:,}",
+                f"in {group['language']}, and the limit is {limits.MEMBERS_PER_MEANING:,}"
             )
+            raise bad_input(origin, None, cause)
 
 
 def stored_label(label: str) -> str:

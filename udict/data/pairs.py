@@ -27,7 +27,8 @@ class Pairs:
         first, second, evidence, derived = np.broadcast_arrays(first, second, evidence, derived)
         known = (first != MISSING) & (second != MISSING)
         keys, positions = np.unique(first[known].astype(np.int64) << 32 | second[known], return_inverse=True)
-        best, only_derived = np.zeros(len(keys), np.float32), np.ones(len(keys), bool)
+        best = np.zeros(len(keys), np.float32)
+        only_derived = np.ones(len(keys), bool)
         np.maximum.at(best, positions, evidence[known].astype(np.float32))
         only_derived[positions[~derived[known]]] = False
         return cls(keys >> 32, keys & 0xFFFFFFFF, best, only_derived)
@@ -59,8 +60,9 @@ class Pairs:
 
     def weights(self) -> Floats:
         """Each pair's share of its words' evidence; with equal evidence, 1 / sqrt(translations of x times of y)."""
-        totals = (np.bincount(rows, self.evidence)[rows] for rows in (self.first, self.second))
-        return (self.evidence / np.sqrt(next(totals) * next(totals))).astype(np.float32)
+        first_totals = np.bincount(self.first, self.evidence)[self.first]
+        second_totals = np.bincount(self.second, self.evidence)[self.second]
+        return (self.evidence / np.sqrt(first_totals * second_totals)).astype(np.float32)
 
 
 NO_PAIRS = Pairs(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, bool))
@@ -82,7 +84,8 @@ def check_connected(languages: Sequence[str], links: Collection[LanguagePair], r
         groups = [group for group in groups if not group & joined] + [joined]
     if len(groups) > 1:
         main = max(groups, key=lambda group: (len(group), languages[0] in group))
-        inside, outside = ([lang for lang in languages if (lang in main) == wanted] for wanted in (True, False))
+        inside = [lang for lang in languages if lang in main]
+        outside = [lang for lang in languages if lang not in main]
         raise UdictError(f"No dictionary connects {', '.join(outside)} to {', '.join(inside)}; {remedy}.")
 
 
@@ -90,7 +93,8 @@ def looks_swapped(firsts: Sequence[str], seconds: Sequence[str], first: Vectors,
     """Whether far more pairs would have vectors if the two columns changed places."""
     step = max(len(firsts) // 5000, 1)
     differing = [(a, b) for a, b in zip(firsts[::step], seconds[::step], strict=True) if a != b]
-    left, right = [a for a, _ in differing], [b for _, b in differing]
+    left = [a for a, _ in differing]
+    right = [b for _, b in differing]
 
     def covered(a: Vectors, b: Vectors) -> int:
         return int(np.sum((a.find(left) != MISSING) & (b.find(right) != MISSING)))

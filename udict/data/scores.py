@@ -49,9 +49,8 @@ def two_hop_scores(hops: Iterable[tuple[pa.Table, pa.Table]]) -> pa.Table:
         fans = aggregate(outward, ["pivot"], "first", "count", "out").join(fan_in, "pivot", join_type="inner")
         # A pivot word with hundreds of translations on each side says nothing, at great cost.
         crowded = fans.filter(pc.field("out") * pc.field("count") > limits.PATHS_PER_PIVOT)["pivot"]
-        joined = outward.filter(pc.invert(pc.is_in(outward["pivot"], crowded))).join(
-            inward, "pivot", join_type="inner", use_threads=False
-        )
+        outward = outward.filter(pc.invert(pc.is_in(outward["pivot"], crowded)))
+        joined = outward.join(inward, "pivot", join_type="inner", use_threads=False)
         joined = joined.filter(
             (pc.field("dictionary 1") != pc.field("dictionary 2")) | (pc.field("group 1") != pc.field("group 2"))
         )

@@ -128,10 +128,16 @@ def unrevealed(questions: Mapping[LanguagePair, Pairs], seen: Seen) -> Direction
 
 def _components(count: int, edges: Rows) -> Rows:
     """For each of `count` nodes, the lowest node that the `edges` (n, 2) connect it to."""
-    labels = np.arange(count)
-    while len(edges := edges[edges[:, 0] != edges[:, 1]]):
+    labels: Rows = np.arange(count)
+    while True:
+        edges = edges[edges[:, 0] != edges[:, 1]]
+        if not len(edges):
+            return labels
         np.minimum.at(labels, edges.max(axis=1), edges.min(axis=1))
-        while not np.array_equal(labels, roots := labels[labels]):
-            labels = roots
+        labels = _roots(labels)
         edges = labels[edges]
-    return labels
+
+
+def _roots(parents: Rows) -> Rows:
+    grandparents = parents[parents]
+    return parents if np.array_equal(parents, grandparents) else _roots(grandparents)

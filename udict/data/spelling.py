@@ -6,6 +6,7 @@ pair's own translations, so it is near zero where spelling says nothing.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 from zlib import crc32
 
 import numpy as np
@@ -14,7 +15,7 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
 from udict.base.threads import cores
-from udict.data.vectors import Floats, Rows, fold
+from udict.data.vectors import Floats, Rows, Vectors, fold
 
 # Saved models hold tables that are indexed by these hashes, so they are part of the model format.
 _AFFIXES = (slice(-1, None), slice(-2, None), slice(-3, None), slice(1), slice(2))
@@ -51,6 +52,17 @@ class Spellings:
             for kind, part in enumerate(_AFFIXES):
                 self._affixes[kind, fresh] = [crc32(word[part].encode(), kind) % _SLOTS for word in words]
             self._ready[fresh] = True
+
+
+_SPELLINGS: WeakKeyDictionary[Vectors, Spellings] = WeakKeyDictionary()
+
+
+def spellings_of(vectors: Vectors) -> Spellings:
+    """Kept for as long as the vectors are, and shared with their heads."""
+    whole = vectors.whole or vectors
+    if whole not in _SPELLINGS:
+        _SPELLINGS[whole] = Spellings(whole.words)
+    return _SPELLINGS[whole]
 
 
 def similarity(first: Spellings, second: Spellings, left: Rows, right: Rows) -> Floats:

@@ -5,15 +5,15 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from udict.base.errors import UdictError
+from udict.base.errors import UdictError, unknown
 from udict.base.languages import LanguagePair
+from udict.data.splits import DATASET_SPLITS
 from udict.data.vectors import MISSING, Vectors, fold
 
-SPLITS = ("train", "validation", "test")
 Translations = Literal["all", "commonest", "single"]
 _NO_RANK = 2**40  # of a word that has no vector
 
@@ -39,8 +39,18 @@ class SplitRules:
     single_test: bool = False  # only words with one translation may be test words
     seed: int = 0
 
+    def check(self) -> None:
+        if self.translations not in get_args(Translations):
+            raise unknown("way to treat translations", self.translations, get_args(Translations))
+        if len(self.bins) == 1 or list(self.bins) != sorted(set(self.bins)):
+            raise UdictError("--bins takes the rising edges of frequency ranks, as in --bins 0,5000,20000,50000.")
 
-class _Entry(NamedTuple):
+    @property
+    def need_frequencies(self) -> bool:
+        return self.size is not None or bool(self.bins) or self.translations == "commonest"
+
+
+class _Ranked(NamedTuple):
     ranks: tuple[int, int]
     keys: tuple[str, str]  # the words, folded
     pair: ScoredPair
@@ -69,13 +79,13 @@ def split(
         count = min(_words(eligible) // 10, 1000) if rules.validation_size is None else rules.validation_size
         validations[link] = _draw(eligible, count, link, f"validation {rules.seed}")
     trains = {link: _training_pairs(pool, link, vectors, rules) for link, pool in _without(pools, validations).items()}
-    parts = dict(zip(SPLITS, (trains, validations, tests), strict=True))
-    return {link: {name: [entry.pair for entry in parts[name][link]] for name in SPLITS} for link in sources}
+    parts = dict(zip(DATASET_SPLITS, (trains, validations, tests), strict=True))
+    return {link: {name: [entry.pair for entry in parts[name][link]] for name in DATASET_SPLITS} for link in sources}
 
 
 def _without(
-    pools: Mapping[LanguagePair, list[_Entry]], held_out: Mapping[LanguagePair, list[_Entry]]
-) -> dict[LanguagePair, list[_Entry]]:
+    pools: Mapping[LanguagePair, list[_Ranked]], held_out: Mapping[LanguagePair, list[_Ranked]]
+) -> dict[LanguagePair, list[_Ranked]]:
     held: dict[str, set[str]] = defaultdict(set)
     for (lang, _), entries in held_out.items():
         held[lang] |= {entry.keys[0] for entry in entries}
@@ -85,7 +95,7 @@ def _without(
     }
 
 
-def _words(entries: list[_Entry]) -> int:
+def _words(entries: list[_Ranked]) -> int:
     return len({entry.keys[0] for entry in entries})
 
 
@@ -94,39 +104,39 @@ def _ranked(
     link: LanguagePair,
     vectors: Mapping[str, Vectors],
     excluded: Mapping[str, Collection[str]],
-) -> list[_Entry]:
+) -> list[_Ranked]:
     """The pairs without excluded words, commonest first."""
     ranks = []
     for side, lang in enumerate(link):
-        rows = (
-            vectors[lang].find(str(pair[side]) for pair in pairs) if lang in vectors else np.full(len(pairs), MISSING)
-        )
+        words = [str(pair[side]) for pair in pairs]
+        rows = vectors[lang].find(words) if lang in vectors else np.full(len(words), MISSING)
         ranks.append(np.where(rows == MISSING, _NO_RANK, rows).tolist())
     entries = (
-        _Entry((a, b), (fold(pair.first), fold(pair.second)), pair) for a, b, pair in zip(*ranks, pairs, strict=True)
+        _Ranked((a, b), (fold(pair.first), fold(pair.second)), pair) for a, b, pair in zip(*ranks, pairs, strict=True)
     )
     firsts, seconds = (excluded.get(lang, ()) for lang in link)
     return sorted(entry for entry in entries if entry.keys[0] not in firsts and entry.keys[1] not in seconds)
 
 
-def _eligible(pool: list[_Entry], link: LanguagePair, vectors: Mapping[str, Vectors]) -> list[_Entry]:
+def _eligible(pool: list[_Ranked], link: LanguagePair, vectors: Mapping[str, Vectors]) -> list[_Ranked]:
     return [entry for entry in pool if entry.covered] if set(link) <= vectors.keys() else pool
 
 
-def _unambiguous(entries: list[_Entry]) -> list[_Entry]:
+def _unambiguous(entries: list[_Ranked]) -> list[_Ranked]:
     translations = Counter(first for first, _ in {entry.keys for entry in entries})
     return [entry for entry in entries if translations[entry.keys[0]] == 1]
 
 
 def _draw_test(
-    pool: list[_Entry], link: LanguagePair, vectors: Mapping[str, Vectors], rules: SplitRules
-) -> list[_Entry]:
+    pool: list[_Ranked], link: LanguagePair, vectors: Mapping[str, Vectors], rules: SplitRules
+) -> list[_Ranked]:
     entries = _eligible(pool, link, vectors)
     entries = _unambiguous(entries) if rules.single_test else entries
     count = min(_words(entries) // 5, 1500) if rules.test_size is None else rules.test_size
     if not rules.bins:
         return _draw(entries, count, link, f"test {rules.seed}")
-    bins, drawn = list(pairwise(rules.bins)), []
+    bins = list(pairwise(rules.bins))
+    drawn = []
     for number, (low, high) in enumerate(bins):
         inside = [entry for entry in entries if low <= entry.ranks[0] < high]
         share = (count + number) // len(bins)
@@ -134,7 +144,7 @@ def _draw_test(
     return drawn
 
 
-def _draw(entries: list[_Entry], count: int, link: LanguagePair, seed: str) -> list[_Entry]:
+def _draw(entries: list[_Ranked], count: int, link: LanguagePair, seed: str) -> list[_Ranked]:
     """The entries of `count` random words. A word's lot is the same in every language pair, so few are held out."""
     words = {entry.keys[0] for entry in entries}
     if count > len(words):
@@ -145,8 +155,8 @@ def _draw(entries: list[_Entry], count: int, link: LanguagePair, seed: str) -> l
 
 
 def _training_pairs(
-    pool: list[_Entry], link: LanguagePair, vectors: Mapping[str, Vectors], rules: SplitRules
-) -> list[_Entry]:
+    pool: list[_Ranked], link: LanguagePair, vectors: Mapping[str, Vectors], rules: SplitRules
+) -> list[_Ranked]:
     if rules.size is None and rules.translations == "all":
         return pool
     entries = _eligible(pool, link, vectors)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any
 
 import numpy as np
@@ -22,33 +22,47 @@ def statistics(
 ) -> dict[str, Any]:
     """The counts for one language pair. `past_cut_off` has the folded words of vector files beyond their limit."""
     splits = {name: pairs for name, pairs in splits.items() if pairs}
-    words = {
-        name: {lang: {str(pair[side]) for pair in pairs} for side, lang in enumerate(link)}
-        for name, pairs in splits.items()
-    }
-    result: dict[str, Any] = {"source": link[0], "target": link[1], "splits": {}}
-    for name, pairs in splits.items():
-        counts: dict[str, Any] = {
-            "pairs": len(pairs),
-            "words": {lang: len(distinct) for lang, distinct in words[name].items()},
-            "identical": sum(fold(pair.first) == fold(pair.second) for pair in pairs),
-            "duplicates": len(pairs) - len({(fold(pair.first), fold(pair.second)) for pair in pairs}),
-            "punctuated": sum(any(len(w) > 1 and w[-1] in ",;:" for w in (pair.first, pair.second)) for pair in pairs),
-        }
-        if set(link) <= vectors.keys():
-            found = [vectors[lang].find(str(pair[side]) for pair in pairs) != MISSING for side, lang in enumerate(link)]
-            covered = [pair.first for pair, *sides in zip(pairs, *found, strict=True) if all(sides)]
-            counts |= {"usable": len(covered), "coverage": len(set(covered)) / counts["words"][link[0]]}
-            counts["misses"] = {
+    words = {name: _distinct_words(link, pairs) for name, pairs in splits.items()}
+    counts = {name: _count(pairs, words[name]) for name, pairs in splits.items()}
+    if set(link) <= vectors.keys():
+        for name, pairs in splits.items():
+            counts[name] |= _coverage(pairs, vectors[link[0]], vectors[link[1]])
+            counts[name]["misses"] = {
                 lang: misses(words[name][lang], vectors[lang], past_cut_off.get(lang, ())) for lang in link
             }
-        result["splits"][name] = counts
-    result["overlap"] = {
+    overlap = {
         f"{one}-{other}": {lang: len(words[one][lang] & words[other][lang]) for lang in link}
         for one, other in combinations(splits, 2)
     }
-    result["scores"] = histogram([pair.score for pairs in splits.values() for pair in pairs])
-    return result
+    scores = histogram([pair.score for pairs in splits.values() for pair in pairs])
+    return {"source": link[0], "target": link[1], "splits": counts, "overlap": overlap, "scores": scores}
+
+
+def _distinct_words(link: LanguagePair, pairs: Sequence[ScoredPair]) -> dict[str, set[str]]:
+    return {link[0]: {pair.first for pair in pairs}, link[1]: {pair.second for pair in pairs}}
+
+
+def _count(pairs: Sequence[ScoredPair], words: Mapping[str, set[str]]) -> dict[str, Any]:
+    folded = [(fold(pair.first), fold(pair.second)) for pair in pairs]
+    return {
+        "pairs": len(pairs),
+        "words": {lang: len(distinct) for lang, distinct in words.items()},
+        "identical": sum(first == second for first, second in folded),
+        "duplicates": len(pairs) - len(set(folded)),
+        "punctuated": sum(_ends_in_punctuation(pair.first) or _ends_in_punctuation(pair.second) for pair in pairs),
+    }
+
+
+def _ends_in_punctuation(word: str) -> bool:
+    return len(word) > 1 and word[-1] in ",;:"
+
+
+def _coverage(pairs: Sequence[ScoredPair], first: Vectors, second: Vectors) -> dict[str, Any]:
+    """The pairs with both vectors, and the share of first words that are in one."""
+    firsts = [pair.first for pair in pairs]
+    has_both = (first.find(firsts) != MISSING) & (second.find(pair.second for pair in pairs) != MISSING)
+    covered = list(compress(firsts, has_both))
+    return {"usable": len(covered), "coverage": len(set(covered)) / len(set(firsts))}
 
 
 def misses(words: set[str], vectors: Vectors, past_cut_off: Container[str]) -> dict[str, int]:
@@ -75,5 +89,9 @@ def histogram(scores: Sequence[float]) -> dict[str, int]:
     bars = np.arange(len(values))
     if len(values) > _HISTOGRAM_BARS:
         bars = (np.cumsum(counts) - counts) * _HISTOGRAM_BARS // len(scores)
-    ranges = [(values[bars == bar], counts[bars == bar].sum()) for bar in np.unique(bars)]
-    return {f"{inside[0]:g}" + f" to {inside[-1]:g}" * (len(inside) > 1): int(count) for inside, count in ranges}
+    heights = {}
+    for bar in np.unique(bars):
+        inside = values[bars == bar]
+        label = f"{inside[0]:g} to {inside[-1]:g}" if len(inside) > 1 else f"{inside[0]:g}"
+        heights[label] = int(counts[bars == bar].sum())
+    return heights

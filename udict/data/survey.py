@@ -99,7 +99,8 @@ class Survey:
 
     def _doubt(self, lang: str, vectors: Vectors) -> str | None:
         sides = [found.sides[lang] for link, found in self.links.items() if lang in link]
-        if not (telling := [side for side in sides if len(side.asked) >= _FEWEST_WORDS]):
+        telling = [side for side in sides if len(side.asked) >= _FEWEST_WORDS]
+        if not telling:
             return None
         reach = max(len(side.reached) / len(side.asked) for side in telling)
         listed = max(len(side.listed) for side in sides) / min(len(vectors), _COMMONEST_WORDS)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tokenize import TokenError
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +17,6 @@ from numpy.typing import NDArray
 from udict.base.errors import UdictError
 from udict.base.files import checksum, new_file
 from udict.data.subwords import Subwords
-
-if TYPE_CHECKING:
-    from udict.data.spelling import Spellings
 
 Floats = NDArray[np.floating]
 Rows = NDArray[np.integer]
@@ -37,7 +34,8 @@ def usable_rows(matrix: Floats, left_out: Counter[str]) -> np.ndarray:
     """Which rows have a direction. The others are counted in `left_out`."""
     with np.errstate(over="ignore", invalid="ignore"):
         squared_lengths = np.vecdot(matrix, matrix)
-    finite, zero = squared_lengths < _LARGEST_SQUARED_LENGTH, squared_lengths == 0
+    finite = squared_lengths < _LARGEST_SQUARED_LENGTH
+    zero = squared_lengths == 0
     left_out.update({"non-finite": int((~finite).sum()), "zero": int(zero.sum())})
     return finite & ~zero
 
@@ -52,14 +50,13 @@ class Vectors:
     matrix: Floats
     subwords: Subwords | None = None
     folder: Path | None = None  # where they were opened from
+    whole: "Vectors | None" = None  # of which these are the `head`
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process gets the folder to map, not a copy of the matrix."""
-        return (
-            (Vectors.open, (self.folder, self.checksum))
-            if self.folder
-            else (Vectors, (self.words, self.matrix, self.subwords))
-        )
+        if self.folder:
+            return Vectors.open, (self.folder, self.checksum)
+        return Vectors, (self.words, self.matrix, self.subwords)
 
     @classmethod
     def of(cls, given: Any) -> "Vectors":
@@ -94,16 +91,13 @@ class Vectors:
         """The `count` commonest words."""
         if count >= len(self):
             return self
-        part = Vectors(self.words[:count], self.matrix[:count])
-        part.spellings = self.spellings
-        return part
+        return Vectors(self.words[:count], self.matrix[:count], whole=self.whole or self)
 
     def begins_as(self, other: "Vectors") -> bool:
         """Whether the two come from one file, however far each was read."""
         count = min(len(self), len(other), 100)
-        return list(self.words[:count]) == list(other.words[:count]) and np.array_equal(
-            self.matrix[:count], other.matrix[:count]
-        )
+        same_words = list(self.words[:count]) == list(other.words[:count])
+        return same_words and np.array_equal(self.matrix[:count], other.matrix[:count])
 
     def find(self, words: Iterable[str], *, fold_case: bool = True) -> Rows:
         """Each word's row, or MISSING. A word that is absent as written takes the commonest that folds like it."""
@@ -123,16 +117,8 @@ class Vectors:
         from rapidfuzz.process import extract
 
         slips = min(len(word) // 3, 2)
-        return [
-            found
-            for found, _, _ in extract(fold(word), self.words, scorer=OSA.distance, score_cutoff=slips, limit=count)
-        ]
-
-    @cached_property
-    def spellings(self) -> "Spellings":
-        from udict.data.spelling import Spellings
-
-        return Spellings(self.words)
+        matches = extract(fold(word), self.words, scorer=OSA.distance, score_cutoff=slips, limit=count)
+        return [found for found, _, _ in matches]
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -172,9 +158,8 @@ class Vectors:
                 raise ValueError("the words do not match the matrix")
             subwords = None
             if (folder / "subwords.npy").exists():
-                subwords = Subwords(
-                    np.load(folder / "subwords.npy", mmap_mode="r"), *np.load(folder / "sizes.npy").tolist()
-                )
+                shortest, longest = np.load(folder / "sizes.npy").tolist()
+                subwords = Subwords(np.load(folder / "subwords.npy", mmap_mode="r"), shortest, longest)
         except (FileNotFoundError, ValueError, EOFError, SyntaxError, TokenError) as error:
             cause = "a file is missing" if isinstance(error, FileNotFoundError) else error
             raise UdictError(f"The vectors in {folder} are damaged ({cause}); ingest them again.") from None
@@ -184,7 +169,8 @@ class Vectors:
         return vectors
 
     def _arrays(self) -> dict[str, np.ndarray]:
-        if not (pieces := self.subwords):
+        pieces = self.subwords
+        if not pieces:
             return {"matrix.npy": self.matrix}
         sizes = np.array([pieces.shortest, pieces.longest], "<i8")
         return {"matrix.npy": self.matrix, "subwords.npy": pieces.matrix, "sizes.npy": sizes}

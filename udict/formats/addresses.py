@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 
 from udict.base.errors import UdictError, unknown
-from udict.base.facts import table
+from udict.base.facts import read_facts
 from udict.base.languages import uid
 from udict.base.urls import without_secrets
 
@@ -93,7 +93,7 @@ def _fasttext_mirror() -> str:
 
 
 def _fasttext_entry(language: str) -> _FasttextEntry:
-    for code, entry in table("formats/fasttext.toml").items():
+    for code, entry in read_facts("formats/fasttext.toml").items():
         if uid(language) in entry["varieties"]:
             return _FasttextEntry(code, entry["sources"])
     raise UdictError(f"None of fastText's files is known to hold {language}: {_FASTTEXT_ELSEWHERE}.")

@@ -141,8 +141,8 @@ class Download:
                     return is_whole and answer.version.size is None
                 copy.seek(start)
                 sample = copy.read(_SAMPLE_BYTES)
-                ends_the_file = is_whole and copy.tell() == size
-                if answer.read(len(sample) + ends_the_file) != sample:
+                beyond = 1 if is_whole and copy.tell() == size else 0  # a byte that only a longer file has
+                if answer.read(len(sample) + beyond) != sample:
                     return True
         return False
 
@@ -251,5 +251,6 @@ class _Joined(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         self._rest = self._rest or memoryview(next(self._blocks, b""))
         size = min(len(buffer), len(self._rest))
-        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        buffer[:size] = self._rest[:size]
+        self._rest = self._rest[size:]
         return size

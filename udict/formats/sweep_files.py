@@ -79,33 +79,45 @@ def read_sweep(path: Path, overrides: Mapping[str, Any] | None = None) -> Sweep:
 
 def _cells(experiment: dict[str, Any], folder: Path) -> Iterator[Cell]:
     experiment = {_PLURALS.get(key, key): value for key, value in experiment.items()}
-    for key in experiment.keys() - {*_AXES, *_EXPERIMENT_KEYS}:
-        raise UdictError(f"there is no key '{key}'; choose from {', '.join([*_FILE_KEYS, *_AXES, *_EXPERIMENT_KEYS])}")
-    langs = experiment.get("langs")
-    if not langs:
-        raise UdictError('name the languages, as in langs = ["eng", "ita"]')
-    if isinstance(langs, list) and all(isinstance(code, str) and "," not in code for code in langs):
-        experiment["langs"] = ",".join(langs)  # one list of languages, not an axis
-    axes = {("option", key): experiment[key] for key in _AXES if key in experiment}
-    axes |= {("setting", key): value for key, value in experiment["settings"].items()}
-    axes = {key: value if isinstance(value, list) else [value] for key, value in axes.items()}
-    if not 0 < prod(map(len, axes.values())) <= MOST_RUNS:
-        raise UdictError(f"a grid must have from 1 to {MOST_RUNS:,} runs; look for an empty or a huge list")
+    axes = _axes(experiment)
     for values in product(*axes.values()):
         chosen = dict(zip(axes, values, strict=True))
-        options, settings = (
-            {key: v for (group, key), v in chosen.items() if group == wanted} for wanted in ("option", "setting")
-        )
+        options = {key: value for (group, key), value in chosen.items() if group == "option"}
+        settings = {key: value for (group, key), value in chosen.items() if group == "setting"}
+        varied = {key: value for (group, key), value in chosen.items() if len(axes[group, key]) > 1}
         _check_types(options)
-        published: dict[str, Any] = {}
-        for entry in experiment.get("published", []):
-            if all((options | settings).get(key) == value for key, value in entry.get("where", {}).items()):
-                published |= {key: value for key, value in entry.items() if key != "where"}
-        varied = {key[1]: value for key, value in chosen.items() if len(axes[key]) > 1}
+        published = _published(experiment.get("published", []), options | settings)
         options |= {key: bool(experiment.get(key)) for key in ("curve", "keep_checkpoints")}
         if "test" in options:
             options["test"] = folder / options["test"]
         yield Cell(str(experiment["name"]), options, settings, varied, published)
+
+
+def _axes(experiment: dict[str, Any]) -> dict[tuple[str, str], list[Any]]:
+    """The values to try, by ("option" or "setting", key)."""
+    if strangers := experiment.keys() - {*_AXES, *_EXPERIMENT_KEYS}:
+        known = ", ".join([*_FILE_KEYS, *_AXES, *_EXPERIMENT_KEYS])
+        raise UdictError(f"there is no key '{min(strangers)}'; choose from {known}")
+    langs = experiment.get("langs")
+    if not langs:
+        raise UdictError('name the languages, as in langs = ["eng", "ita"]')
+    given = {("option", key): experiment[key] for key in _AXES if key in experiment}
+    given |= {("setting", key): value for key, value in experiment["settings"].items()}
+    if isinstance(langs, list) and all(isinstance(code, str) and "," not in code for code in langs):
+        given["option", "langs"] = ",".join(langs)  # one list of languages, not an axis
+    axes = {key: value if isinstance(value, list) else [value] for key, value in given.items()}
+    if not 0 < prod(map(len, axes.values())) <= MOST_RUNS:
+        raise UdictError(f"a grid must have from 1 to {MOST_RUNS:,} runs; look for an empty or a huge list")
+    return axes
+
+
+def _published(entries: list[dict[str, Any]], cell: Mapping[str, Any]) -> dict[str, Any]:
+    """The figures of the entries whose `where` fits a cell's options and settings."""
+    figures: dict[str, Any] = {}
+    for entry in entries:
+        if all(cell.get(key) == value for key, value in entry.get("where", {}).items()):
+            figures |= {key: value for key, value in entry.items() if key != "where"}
+    return figures
 
 
 def _check_types(options: Mapping[str, Any]) -> None:
@@ -113,8 +125,8 @@ def _check_types(options: Mapping[str, Any]) -> None:
         if key == "seed":
             if type(value) is not int or value < 0:
                 raise UdictError(f"a seed is a whole number from 0, not {value!r}")
-        elif not all(
-            isinstance(part, str)
-            for part in (value if key in ("langs", "dict", "vectors") and isinstance(value, list) else [value])
-        ):
+            continue
+        is_several = key in ("langs", "dict", "vectors") and isinstance(value, list)
+        parts = value if is_several else [value]
+        if not all(isinstance(part, str) for part in parts):
             raise UdictError(f"{key} takes text, not {value!r}")

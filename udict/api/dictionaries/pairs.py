@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 from udict.api.dictionaries.shelf import Shelf, open_shelf
 from udict.api.home.home import Home
 from udict.api.home.stored_languages import stored_languages
-from udict.api.ingest.lists import SPLITS
 from udict.base.errors import unknown
 from udict.base.languages import LanguagePair, language_pair, languages
 from udict.data.scores import direct_scores, two_hop_scores
+from udict.data.splits import SOURCE_SPLITS
 
 Names = str | Iterable[str]
 
@@ -33,17 +33,21 @@ def pairs(
     """
     stored = stored_languages(home)
     link = language_pair(langs, stored)
-    if split not in (None, *SPLITS):
-        raise unknown("split", str(split), SPLITS)
+    if split not in (None, *SOURCE_SPLITS):
+        raise unknown("split", str(split), SOURCE_SPLITS)
     pivots = [lang for lang in languages(via, among=stored) if lang not in link]
     with open_shelf(home, as_list(dicts)) as shelf:
         shelf.require([*link, *pivots])
-        table = scored_pairs(shelf, link, pivots, [split] if split else SPLITS, score)
+        table = scored_pairs(shelf, link, pivots, [split] if split else SOURCE_SPLITS, score)
     return table if min_score is None else table.filter(pc.field("score") >= min_score)
 
 
 def scored_pairs(
-    shelf: Shelf, link: LanguagePair, pivots: Sequence[str] = (), splits: Collection[str] = SPLITS, score: str = "sum"
+    shelf: Shelf,
+    link: LanguagePair,
+    pivots: Sequence[str] = (),
+    splits: Collection[str] = SOURCE_SPLITS,
+    score: str = "sum",
 ) -> pa.Table:
     """The table of `pairs`, from a shelf that is open."""
     direct = direct_scores(shelf.attested(link, splits), score)

@@ -2,14 +2,13 @@
 
 import shlex
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import Connection
 
 from udict.api.dictionaries.panlex_names import every_name, own_name
 from udict.api.home.home import Home
-from udict.base.files import new_file
+from udict.base.files import write_to_cache
 from udict.base.languages import major_names, suggest
 from udict_db import dictionaries
 from udict_db.dictionaries import Dictionary
@@ -47,11 +46,7 @@ def hint(home: Home, chosen: Sequence[Dictionary], lang: str) -> str:
 
 def remember_offer(home: Home, checksum: str, languages: Collection[str]) -> None:
     """Note the languages of a snapshot, which for some forms take long to list."""
-    file = _offer_file(home, checksum)
-    with suppress(OSError):  # it is only a cache
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with new_file(file) as stream:
-            stream.write(" ".join(sorted(languages)).encode())
+    write_to_cache(_offer_file(home, checksum), " ".join(sorted(languages)).encode())
 
 
 def _offered(home: Home, dictionary: Dictionary) -> set[str] | None:

@@ -93,13 +93,14 @@ class Shelf:
                 commands = [command for loadable, command in advice.values() if lang in loadable]
                 remedy = f"; load it with `{commands[0]}`" if commands else ""
                 remedy += hint(self.home, self.dictionaries, lang)
-                raise UdictError(f"No dictionary here has words of {lang}{remedy or f'; {NO_DICTIONARY}'}.")
+                remedy = remedy or f"; {NO_DICTIONARY}"
+                raise UdictError(f"No dictionary here has words of {lang}{remedy}.")
         for name, (loadable, command) in advice.items():
             self.home.reporter.say(f"The dictionary '{name}' has not loaded {', '.join(loadable)}; `{command}` does")
 
     def files(self) -> Sequence[Row[Any]]:
         """The sources that came from files, oldest first."""
-        return dictionaries.files(self.connection, [dictionary.id for dictionary in self.dictionaries])
+        return dictionaries.file_sources(self.connection, [dictionary.id for dictionary in self.dictionaries])
 
     def attested(self, link: LanguagePair, splits: Collection[str]) -> pa.Table:
         """Each source group's word for each pair, as `attestation_table` gives it."""
@@ -145,7 +146,8 @@ class Shelf:
     ) -> Iterator[tuple[pa.Table, pa.Table]]:
         """For each pivot, the attestations that lead to it from the first language, and from it to the second."""
         for pivot in pivots:
-            if len(outward := self.attested((link[0], pivot), splits)):
+            outward = self.attested((link[0], pivot), splits)
+            if len(outward):
                 yield outward, self.attested((pivot, link[1]), splits)
 
     def test_pairs(self) -> dict[tuple[str, LanguagePair], pa.Table]:
@@ -159,14 +161,16 @@ class Shelf:
         """The ids of the dictionaries of rows that have both languages, by the names that they store them under."""
         found = defaultdict(list)
         for dictionary in self.dictionaries:
-            if not dictionary.graph and (stored := _as_stored(dictionary, link)):
+            stored = None if dictionary.graph else _as_stored(dictionary, link)
+            if stored:
                 found[stored].append(dictionary.id)
         return found
 
     def graphs_with(self, link: LanguagePair) -> Iterator[tuple[int, Graph, LanguagePair]]:
         """(dictionary id, graph, its names for them) for each graph that has both languages."""
         for dictionary in self.dictionaries:
-            if dictionary.graph and (stored := _as_stored(dictionary, link)):
+            stored = _as_stored(dictionary, link) if dictionary.graph else None
+            if stored:
                 yield dictionary.id, self.graphs[dictionary.id], stored
 
 

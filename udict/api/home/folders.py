@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from udict.base.errors import UdictError
-from udict.base.files import discard, file_checksum, new_file, scratch_folder
+from udict.base.files import discard, file_checksum, scratch_folder, write_to_cache
 from udict.data.vectors import Vectors
 from udict.model import files as model_files
 from udict_db.stored_files import Stamps
@@ -48,7 +48,7 @@ class StoredFolder:
         sound = None if thorough else self._known_soundness(stamps, recorded)
         if sound is None:
             sound = self._matches_its_name()
-            self._remember(stamps, sound)
+            write_to_cache(self._verdict, _verdict_bytes(stamps, sound))
         return None if sound else "altered"
 
     def stamps(self) -> Stamps:
@@ -111,12 +111,6 @@ class StoredFolder:
         if stamps in recorded or all(modified == _OLD_SEAL for _, modified in stamps.values()):
             return True
         return None
-
-    def _remember(self, stamps: Stamps, sound: bool) -> None:
-        with suppress(OSError):  # a read-only copy is hashed each time
-            self._verdict.parent.mkdir(parents=True, exist_ok=True)
-            with new_file(self._verdict, durable=False) as stream:
-                stream.write(_verdict_bytes(stamps, sound))
 
 
 def _verdict_bytes(stamps: Stamps, sound: bool) -> bytes:

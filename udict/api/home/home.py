@@ -14,6 +14,7 @@ from udict.api.home.folders import KINDS, Save, StoredFolder
 from udict.base.errors import UdictError, excerpt
 from udict.base.files import SCRATCH_PREFIX, checksum, discard, new_file
 from udict.base.progress import QUIET, Reporter
+from udict.base.text import path_text
 from udict.data.vectors import Vectors
 from udict.formats.addresses import Address
 from udict.model import files as model_files
@@ -43,11 +44,7 @@ class Home:
         offline: bool | None = None,
         reporter: Reporter = QUIET,
     ) -> None:
-        if not (path := path or os.environ.get("UDICT_HOME")):
-            import platformdirs
-
-            path = platformdirs.user_data_path("udict", appauthor=False)
-        self.path = Path(path).expanduser().absolute()
+        self.path = Path(path or os.environ.get("UDICT_HOME") or _user_data_folder()).expanduser().absolute()
         self.offline = _offline_by_environment() if offline is None else offline
         self.reporter = reporter
         self._store: Store | None = None
@@ -217,6 +214,12 @@ class Home:
         return transaction if writing is None else nullcontext(writing)
 
 
+def _user_data_folder() -> Path:
+    import platformdirs
+
+    return platformdirs.user_data_path("udict", appauthor=False)
+
+
 def _offline_by_environment() -> bool:
     """The command line's flag takes the same words."""
     value = os.environ.get("UDICT_OFFLINE", "").strip().lower()
@@ -227,27 +230,12 @@ def _offline_by_environment() -> bool:
     raise UdictError(f"UDICT_OFFLINE is {excerpt(value)}; set it to 1 or 0.")
 
 
-def path_text(path: object) -> str:
-    """A path as a database can hold it: bytes that are no UTF-8 become escapes."""
-    return str(path).encode(errors="backslashreplace").decode()
-
-
 def _is_gone(path: Path) -> bool:
     try:
         path.stat()
     except OSError as error:  # another user's home may be closed to this one
         return isinstance(error, FileNotFoundError)
     return False
-
-
-def checked_name(kind: str, name: str, reserved: str = "") -> str:
-    """A name that a user gave. It is only ever a value in the database, never a path."""
-    if not 0 < len(name) <= 200 or name != name.strip() or not name.isprintable() or set(name) & set(reserved):
-        also = f", and no {' or '.join(reserved)}" if reserved else ""
-        raise UdictError(
-            f"{excerpt(name)} cannot name a {kind}; use 1 to 200 printable characters, with no space at an end{also}."
-        )
-    return name
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from udict_db import vectors as vector_sets
 
 
 def stored_languages(home: Home) -> set[str]:
-    """What a typed language is resolved among: see `udict.languages.language`."""
+    """What a typed language is resolved among: see `udict.base.languages.language`."""
     with home.read() as connection:
         with_vectors = {found.language for found in vector_sets.every(connection)}
         return with_vectors.union(*(found.languages for found in dictionaries.every(connection).values()))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from udict.api.home.home import path_text
 from udict.base.files import checksum
+from udict.base.text import path_text
 from udict.base.urls import is_url, without_secrets
 
 

@@ -1,63 +1,52 @@
 """Adding a copy of PanLex to a home: whole, as a graph, or some of its languages, as rows."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from udict.api.dictionaries.panlex_names import every_name, own_name
-from udict.api.dictionaries.partial_copies import DEFAULT_NAME, is_partial, remember_offer, unloaded
+from udict.api.dictionaries.partial_copies import is_partial, remember_offer, unloaded
 from udict.api.dictionaries.shelf import choose_dictionaries
-from udict.api.home.home import Home, checked_name
-from udict.api.ingest.fetching import fetched
-from udict.api.ingest.lists import IngestedDictionary
+from udict.api.home.home import Home
+from udict.api.ingest.contents import PanlexContent
+from udict.api.ingest.outcomes import IngestedDictionary
 from udict.api.ingest.panlex_loader import Loader
 from udict.base.errors import UdictError, bad_input
 from udict.base.files import checksum, scratch_folder
-from udict.base.languages import languages as language_codes
 from udict.base.languages import suggest
 from udict.base.locks import exclusive
-from udict.formats import addresses
 from udict.formats.readers.panlex import FORMS, open_panlex
 from udict_db import dictionaries
 from udict_db.dictionaries import Dictionary
 
 
-def ingest_panlex(
-    home: Home,
-    location: str | Path | None = None,
-    *,
-    langs: str | Iterable[str] | None = None,
-    name: str = DEFAULT_NAME,
-    replace: bool = False,
-) -> IngestedDictionary:
-    """Load every language of a copy of PanLex, or only add `langs` to those that are loaded.
-
-    With no `location`, this is the copy that is already remembered, or else the public one.
-    """
-    checked_name("dictionary", name)
-    wanted = [own_name(lang) for lang in language_codes(langs or ())]
-    with home.read() as connection:
-        known = None if replace else dictionaries.every(connection).get(name)
-    if location is None and known and _needs_no_snapshot(home, known, wanted):
-        _check_offered(known.origin, wanted, known.languages)
-        return IngestedDictionary(known, False, 0)
-    source: str | Path | addresses.Address
-    if location is not None:
-        source = location
-    elif known and known.origin and Path(known.origin).exists():
-        source = Path(known.origin)
-    else:
-        source = addresses.panlex()
-
-    with fetched(home, source) as path, _turn_to_load(home, name) as scratch:
-        loader = Loader(home, name, open_panlex(path, scratch, home.reporter), replace)
-        if wanted:
-            _check_offered(path, wanted, loader.offered(wanted).values())
-        stays_whole = loader.old and loader.old.graph and not replace
-        result = loader.load_rows(wanted) if wanted and not stays_whole else loader.load_whole()
-    if loader.old and loader.old.graph and loader.old.graph != result.dictionary.graph:
+def load_copy(home: Home, name: str, content: PanlexContent) -> IngestedDictionary:
+    """Load every language of a copy, or only add those that it names to those that are loaded."""
+    with _turn_to_load(home, name):
+        loader = Loader(home, name, content.copy, content.replace)
+        if content.langs:
+            _check_offered(content.copy.path, content.langs, loader.offered(content.langs).values())
+        old_graph = loader.old.graph if loader.old else None
+        stays_whole = old_graph and not content.replace
+        result = loader.load_rows(content.langs) if content.langs and not stays_whole else loader.load_whole()
+    if old_graph and old_graph != result.dictionary.graph:
         home.tidy()
     return result
+
+
+def already_loaded(home: Home, name: str, wanted: Collection[str]) -> IngestedDictionary | None:
+    """The outcome where the dictionary is a whole copy to which its snapshot has nothing to add."""
+    known = _stored(home, name)
+    if known is None or not _needs_no_snapshot(home, known, wanted):
+        return None
+    _check_offered(known.origin, wanted, known.languages)
+    return IngestedDictionary(known, False, 0)
+
+
+def remembered_snapshot(home: Home, name: str) -> Path | None:
+    """The file or folder that the dictionary was loaded from, if it is still there."""
+    known = _stored(home, name)
+    return Path(known.origin) if known and known.origin and Path(known.origin).exists() else None
 
 
 def add_missing_languages(
@@ -90,7 +79,7 @@ def add_missing_languages(
 
 
 def _add_languages(home: Home, dictionary: Dictionary, missing: Sequence[str]) -> None:
-    with _turn_to_load(home, dictionary.name) as scratch:
+    with _turn_to_load(home, dictionary.name), scratch_folder(home.cache) as scratch:
         # The process that had the turn before may have loaded them, or put another copy in this one's place.
         with home.read() as connection:
             current = dictionaries.every(connection).get(dictionary.name)
@@ -125,9 +114,12 @@ def _check_offered(origin: object, wanted: Iterable[str], offered: Collection[st
             raise bad_input(origin, None, f"this copy of PanLex has no language {lang}{suggest(lang, offered)}")
 
 
-@contextmanager
-def _turn_to_load(home: Home, name: str) -> Iterator[Path]:
-    """Yield a scratch folder. The long read happens outside any transaction, so it needs a lock of its own."""
+def _stored(home: Home, name: str) -> Dictionary | None:
+    with home.read() as connection:
+        return dictionaries.every(connection).get(name)
+
+
+def _turn_to_load(home: Home, name: str) -> AbstractContextManager[None]:
+    """The long read happens outside any transaction, so it needs a lock of its own."""
     lock = home.cache / "locks" / checksum([name.encode()])[:16]
-    with exclusive(lock, home.reporter, f"loading {name}"), scratch_folder(home.cache) as scratch:
-        yield scratch
+    return exclusive(lock, home.reporter, f"loading {name}")

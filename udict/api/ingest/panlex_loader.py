@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from udict.api.dictionaries.partial_copies import remember_offer
 from udict.api.home.home import Home
-from udict.api.ingest.lists import IngestedDictionary
+from udict.api.ingest.outcomes import IngestedDictionary
 from udict.api.ingest.panlex_rows import OtherContent, append_missing
 from udict.base.errors import UdictError
 from udict.base.files import file_checksum
@@ -96,7 +96,7 @@ class Loader:
         """A folder that has lost a language's file has not merely grown."""
         if self.old is None or self.replace or self._is_same:
             return
-        if not set(self.old.languages) <= set(lexicon.expressions["language"].unique().to_pylist()):
+        if not set(self.old.languages) <= lexicon.languages():
             raise self._never_merged()
 
     def _never_merged(self) -> UdictError:

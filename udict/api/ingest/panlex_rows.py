@@ -33,15 +33,14 @@ class _Match(NamedTuple):
 
 def append_missing(connection: Connection, dictionary: Dictionary, lexicon: Lexicon) -> None:
     """Add what the dictionary lacks of `lexicon`, which was read for its languages and further ones."""
-    source_rows = lexicon.source_table()
     stored = bulk.read_lexicon(connection, dictionary.id)
     if not len(stored.meanings):
         if len(lexicon.meanings):
-            tables = (source_rows, lexicon.expressions, lexicon.meanings, lexicon.denotations)
-            bulk.append_lexicon(connection, dictionary.id, *tables)
+            bulk.append_lexicon(connection, dictionary.id, *lexicon.store_tables())
         return
     if not len(lexicon.meanings):
         raise OtherContent
+    source_rows = lexicon.source_table()
     sources = _match(_source_keys(stored.sources), _source_keys(source_rows))
     words = _match(_word_keys(stored.expressions), _word_keys(lexicon.expressions))
     meanings = _match_meanings(stored, lexicon, sources, words)

@@ -9,13 +9,13 @@ from sqlalchemy import Connection, Row
 
 from udict.api.ingest.origins import Origin
 from udict.data.lexicon import Lexicon, Word, stored_label
-from udict_db import dictionaries, sources
+from udict_db import claims, dictionaries
+from udict_db.claims import Claim
 from udict_db.dictionaries import Dictionary
-from udict_db.sources import Claim
 
 
-class Entry(NamedTuple):
-    """A meaning, in the form in which two versions of a file are compared."""
+class Statement(NamedTuple):
+    """What a file says of one meaning, in the form in which two versions of the file are compared."""
 
     words: tuple[Word, ...]
     split: str
@@ -27,53 +27,66 @@ class Vacancy:
     """What making room for a lexicon came to."""
 
     is_stored: bool  # its content is there already, so nothing is to be added
-    earlier: set[Entry]  # what the same source gave before, if that was anything else
+    earlier: set[Statement]  # what the same source gave before, if that was anything else
     notes: list[str]  # on what stays, though the user may expect it to go
 
 
 def make_room(connection: Connection, dictionary: Dictionary, lexicon: Lexicon, origin: Origin | None) -> Vacancy:
     """Let `origin` claim the lexicon's content, and delete what it gave before unless another place gives that too."""
-    files = dictionaries.files(connection, [dictionary.id])
-    before = sources.claims_on(connection, dictionary)
+    files = dictionaries.file_sources(connection, [dictionary.id])
+    before = claims.claims_on(connection, dictionary)
     fresh = _claims_of(lexicon, origin)
     outdated = [claim for claim in before if origin and _is_same_source(claim, fresh[0])]
     namesakes: list[Claim] = []
     if origin and not outdated:
         namesakes = _namesakes(before, files, lexicon)
         outdated = _earlier_versions(connection, dictionary, namesakes, files, lexicon, origin)
-
-    for claim in outdated:
-        if claim not in fresh:
-            sources.drop_claim(connection, dictionary, claim)
-    for claim in fresh:
-        if claim not in before:
-            sources.add_claim(connection, dictionary, claim)
-    after = sources.claims_on(connection, dictionary)
+    after = _exchange_claims(connection, dictionary, before, outdated, fresh)
     _cite_remaining_claims(connection, files, after)
 
     incoming = {(source.checksum, source.split) for source in lexicon.sources}
     is_stored = incoming <= {(file.checksum, file.split) for file in files}
-    given = {claim.checksum for claim in outdated}
-    if is_stored and given <= {claim.checksum for claim in fresh}:
-        earlier = set()
-    else:
-        earlier = _entries(_members(connection, dictionary, files, given))
+    superseded = _checksums(outdated) - _checksums(fresh)
+    earlier = set()
+    if superseded or not is_stored:
+        earlier = _statements(_members(connection, dictionary, files, _checksums(outdated)))
 
-    unwanted = given - {claim.checksum for claim in after}
+    unwanted = _checksums(outdated) - _checksums(after)
     if not is_stored:  # a lexicon is added whole, so its unchanged sources make way too
-        unwanted |= {claim.checksum for claim in fresh}
+        unwanted |= _checksums(fresh)
     if ids := _ids(files, unwanted):
-        sources.remove(connection, dictionary, ids)
+        claims.remove_sources(connection, dictionary, ids)
 
-    strangers = {claim.label for claim in namesakes if claim not in outdated}
-    superseded = given - {claim.checksum for claim in fresh}
-    copies = {claim.origin or claim.label for claim in after if claim.checksum in superseded}
-    notes = [f"An older source named {label} stays, as it seems to be another file" for label in sorted(strangers)]
-    notes += [f"The earlier entries stay, as {place} gave them too" for place in sorted(copies)]
-    return Vacancy(is_stored, earlier, notes)
+    strangers = [claim for claim in namesakes if claim not in outdated]
+    copies = [claim for claim in after if claim.checksum in superseded]
+    return Vacancy(is_stored, earlier, _notes_on_what_stays(strangers, copies))
 
 
-def entries_of(lexicon: Lexicon) -> set[Entry]:
+def _exchange_claims(
+    connection: Connection, dictionary: Dictionary, before: list[Claim], outdated: list[Claim], fresh: list[Claim]
+) -> list[Claim]:
+    """Returns all claims as they then stand. One that is both outdated and fresh keeps its age."""
+    for claim in outdated:
+        if claim not in fresh:
+            claims.drop_claim(connection, dictionary, claim)
+    for claim in fresh:
+        if claim not in before:
+            claims.add_claim(connection, dictionary, claim)
+    return claims.claims_on(connection, dictionary)
+
+
+def _notes_on_what_stays(strangers: Iterable[Claim], copies: Iterable[Claim]) -> list[str]:
+    labels = sorted({claim.label for claim in strangers})
+    places = sorted({claim.origin or claim.label for claim in copies})
+    notes = [f"An older source named {label} stays, as it seems to be another file" for label in labels]
+    return notes + [f"The earlier entries stay, as {place} gave them too" for place in places]
+
+
+def _checksums(some: Iterable[Claim]) -> set[str]:
+    return {claim.checksum for claim in some}
+
+
+def statements_of(lexicon: Lexicon) -> set[Statement]:
     meanings = lexicon.meanings.to_pydict()
     words = _words_of(lexicon)
     rows = []
@@ -81,17 +94,17 @@ def entries_of(lexicon: Lexicon) -> set[Entry]:
         source = lexicon.sources[meanings["source"][meaning]]
         weight = meanings["weight"][meaning]
         rows.append((meaning, source.split, source.quality if weight is None else weight, *words[word]))
-    return _entries(rows)
+    return _statements(rows)
 
 
 def _claims_of(lexicon: Lexicon, origin: Origin | None) -> list[Claim]:
-    languages = " ".join(sorted(_languages_of(lexicon)))
+    languages = " ".join(sorted(lexicon.languages()))
     place = origin.place if origin else ""
     reading = origin.reading if origin else None
-    claims = (
+    own = (
         Claim(str(source.checksum), stored_label(source.label), place, languages, reading) for source in lexicon.sources
     )
-    return list(dict.fromkeys(claims))
+    return list(dict.fromkeys(own))
 
 
 def _is_same_source(old: Claim, new: Claim) -> bool:
@@ -100,7 +113,7 @@ def _is_same_source(old: Claim, new: Claim) -> bool:
     return old.origin == new.origin and (old.languages == new.languages or is_read_alike)
 
 
-def _namesakes(claims: Iterable[Claim], files: Sequence[Row[Any]], lexicon: Lexicon) -> list[Claim]:
+def _namesakes(all_claims: Iterable[Claim], files: Sequence[Row[Any]], lexicon: Lexicon) -> list[Claim]:
     """The claims of 0.1.0, which have no origin, on a source with a label and the columns of one of the lexicon's."""
     wanted = {(stored_label(source.label), frozenset(source.languages or [None])) for source in lexicon.sources}
     alike = {
@@ -108,7 +121,7 @@ def _namesakes(claims: Iterable[Claim], files: Sequence[Row[Any]], lexicon: Lexi
         for file in files
         if (file.label, frozenset([file.first_language, file.second_language])) in wanted
     }
-    return [claim for claim in claims if claim.origin is None and (claim.checksum, claim.label) in alike]
+    return [claim for claim in all_claims if claim.origin is None and (claim.checksum, claim.label) in alike]
 
 
 def _earlier_versions(
@@ -127,8 +140,8 @@ def _earlier_versions(
     if not namesakes:
         return []
     words = set(_words_of(lexicon))
-    languages = _languages_of(lexicon)
-    checksums = {claim.checksum for claim in namesakes}
+    languages = lexicon.languages()
+    checksums = _checksums(namesakes)
     is_named_after_file = any(
         source.languages or origin.place.endswith(stored_label(source.label)) for source in lexicon.sources
     )
@@ -143,14 +156,14 @@ def _earlier_versions(
     return [claim for claim in namesakes if claim.checksum in matching]
 
 
-def _cite_remaining_claims(connection: Connection, files: Sequence[Row[Any]], claims: Iterable[Claim]) -> None:
+def _cite_remaining_claims(connection: Connection, files: Sequence[Row[Any]], all_claims: Iterable[Claim]) -> None:
     """Content that outlives the file it was first read from takes the label of a file that still holds it."""
     labels: dict[str, list[str]] = defaultdict(list)
-    for claim in claims:
+    for claim in all_claims:
         labels[claim.checksum].append(claim.label)
     for file in files:
         if file.checksum in labels and file.label not in labels[file.checksum]:
-            sources.relabel(connection, file.id, labels[file.checksum][0])
+            claims.relabel(connection, file.id, labels[file.checksum][0])
 
 
 def _ids(files: Sequence[Row[Any]], checksums: Collection[str]) -> list[int]:
@@ -161,20 +174,16 @@ def _members(
     connection: Connection, dictionary: Dictionary, files: Sequence[Row[Any]], checksums: Collection[str]
 ) -> Iterable[Any]:
     ids = _ids(files, checksums)
-    return sources.members(connection, dictionary, ids) if ids else ()
+    return claims.members(connection, dictionary, ids) if ids else ()
 
 
-def _entries(rows: Iterable[Sequence[Any]]) -> set[Entry]:
+def _statements(rows: Iterable[Sequence[Any]]) -> set[Statement]:
     """From rows of (meaning, split, weight, language, text)."""
     members: dict[tuple[int, str, float], list[Word]] = defaultdict(list)
     for meaning, split, weight, language, text in rows:
         members[meaning, split, weight].append((language, text))
-    return {Entry(tuple(sorted(words)), split, weight) for (_, split, weight), words in members.items()}
+    return {Statement(tuple(sorted(words)), split, weight) for (_, split, weight), words in members.items()}
 
 
 def _words_of(lexicon: Lexicon) -> list[Word]:
     return list(zip(lexicon.expressions["language"].to_pylist(), lexicon.expressions["text"].to_pylist(), strict=True))
-
-
-def _languages_of(lexicon: Lexicon) -> set[str]:
-    return set(lexicon.expressions["language"].unique().to_pylist())

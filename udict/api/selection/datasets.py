@@ -2,24 +2,26 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import pyarrow as pa
 
 from udict.api.dictionaries.pairs import Names, as_list
 from udict.api.dictionaries.shelf import choose_dictionaries, open_shelf
-from udict.api.home.home import Home, checked_name
+from udict.api.home.home import Home
 from udict.api.home.stored_languages import stored_languages
+from udict.api.home.stored_vectors import choose_vectors
 from udict.api.info import languages_to_count
-from udict.api.ingest.vectors import choose_vectors
 from udict.base.errors import UdictError, unknown
 from udict.base.languages import LanguagePair, languages
+from udict.base.text import checked_name
 from udict.data.scores import direct_scores
-from udict.data.splitting import SPLITS, ScoredPair, SplitRules, Splits, Translations, split
+from udict.data.splits import DATASET_SPLITS, SOURCE_SPLITS
+from udict.data.splitting import ScoredPair, SplitRules, Splits, Translations, split
 from udict.data.statistics import statistics
 from udict.data.vectors import fold
 from udict.formats.readers.streams import only_member
@@ -28,6 +30,8 @@ from udict.formats.readers.word_lists import read_words
 from udict_db import datasets, dictionaries
 from udict_db import vectors as vector_sets
 from udict_db.vectors import VectorSet
+
+_NO_DATASET = "make one with `udict dataset create`"
 
 
 def create_dataset(
@@ -56,27 +60,19 @@ def create_dataset(
     whose training words (of each pair's first language) are left out. For the rest see `SplitRules`.
     """
     checked_name("data set", name)
-    codes, dicts, sets = languages(langs, at_least=2, among=stored_languages(home)), as_list(dicts), as_list(sets)
-    links, rules = (
-        list(combinations(codes, 2)),
-        SplitRules(size, validation_size, test_size, list(bins), translations, single_test, seed),
-    )
-    if translations not in get_args(Translations):
-        raise unknown("way to treat translations", translations, get_args(Translations))
-    if len(bins) == 1 or list(bins) != sorted(set(bins)):
-        raise UdictError("--bins takes the rising edges of frequency ranks, as in --bins 0,5000,20000,50000.")
+    codes = languages(langs, at_least=2, among=stored_languages(home))
+    links = list(combinations(codes, 2))
+    dicts = as_list(dicts)
+    sets = as_list(sets)
+    exclude_trained = as_list(exclude_trained)
+    rules = SplitRules(size, validation_size, test_size, list(bins), translations, single_test, seed)
+    rules.check()
     chosen = choose_vectors(home, codes, vectors)
-    if (size is not None or bins or translations == "commonest") and (
-        bare := [lang for lang in codes if lang not in chosen]
-    ):
-        raise UdictError(
-            f"Frequency is read from the order of the vectors; run `udict ingest vectors --lang {bare[0]}`."
-        )
-    words = set(map(fold, read_words(Path(exclude)))) if exclude else set()
-    excluded = {lang: set(words) for lang in codes}
-    for other in as_list(exclude_trained):
-        for (lang, _), parts in read_dataset(home, other, links).items():
-            excluded[lang] |= {fold(pair.first) for pair in parts["train"]}
+    without_vectors = [lang for lang in codes if lang not in chosen]
+    if rules.need_frequencies and without_vectors:
+        remedy = f"run `udict ingest vectors --lang {without_vectors[0]}`"
+        raise UdictError(f"Frequency is read from the order of the vectors; {remedy}.")
+    excluded = _excluded_words(home, codes, exclude, exclude_trained)
 
     parts_of_union = [read_dataset(home, other, links) for other in sets]
     if dicts or not sets:
@@ -85,15 +81,33 @@ def create_dataset(
     table = _as_table(split(_union(parts_of_union, min_score), opened, rules, excluded))
     if not len(table):
         raise UdictError(f"No pair of {', '.join(codes)} is left for the data set; check --dict and --min-score.")
-    recipe: dict[str, Any] = {
+    recipe = {
         "languages": codes,
         "dictionaries": dicts,
         "sets": sets,
         "score": score,
         "min_score": min_score,
+        "exclude": exclude and str(exclude),
+        "exclude_trained": exclude_trained,
+        **asdict(rules),
+        "vectors": {lang: found.name for lang, found in chosen.items()},
     }
-    recipe |= {"exclude": exclude and str(exclude), "exclude_trained": as_list(exclude_trained)} | asdict(rules)
-    recipe |= {"vectors": {lang: found.name for lang, found in chosen.items()}}
+    return _store(home, name, recipe, table)
+
+
+def _excluded_words(
+    home: Home, codes: Sequence[str], file: str | Path | None, trained: Sequence[str]
+) -> dict[str, set[str]]:
+    """By language: the folded words of a `file`, and the training words of the data sets `trained`."""
+    listed = set(map(fold, read_words(Path(file)))) if file else set()
+    excluded = {lang: set(listed) for lang in codes}
+    for name in trained:
+        for (lang, _), parts in read_dataset(home, name, list(combinations(codes, 2))).items():
+            excluded[lang] |= {fold(pair.first) for pair in parts["train"]}
+    return excluded
+
+
+def _store(home: Home, name: str, recipe: dict[str, Any], table: pa.Table) -> bool:
     with home.write() as connection:
         if name not in datasets.recipes(connection):
             datasets.create(connection, name, recipe, table)
@@ -119,49 +133,64 @@ def dataset_stats(
     vectors: Names | Mapping[str, str] = (),
 ) -> list[dict[str, Any]]:
     """Counts for each language pair of the data set or dictionary `name`, or of `dicts`, or of all dictionaries."""
-    codes, recipes = languages(langs, among=stored_languages(home)), list_datasets(home)
+    codes = languages(langs, among=stored_languages(home))
+    recipes = list_datasets(home)
     if name in recipes:
         codes = codes or recipes[name]["languages"]
         splits = read_dataset(home, name, list(combinations(codes, 2)))
     else:
-        dicts = [*as_list(dicts), *([name] if name else [])]
-        with home.read() as connection:
-            if name and name not in (known := dictionaries.every(connection)):
-                raise unknown(
-                    "data set or dictionary", name, [*recipes, *known], "make one with `udict dataset create`"
-                )
-            chosen = choose_dictionaries(connection, dicts)
-            columns = [
-                lang
-                for file in dictionaries.files(connection, [d.id for d in chosen])
-                for lang in (file.first_language, file.second_language)
-                if lang
-            ]
-            with_vectors = {found.language for found in vector_sets.every(connection)}
-        listed = [lang for dictionary in chosen for lang in languages_to_count(dictionary, with_vectors)]
-        if not codes and not columns and len(listed) < 2 and any(len(found.languages) > 1 for found in chosen):
-            raise UdictError("There are too many languages to count every pair; name some, as in --langs eng,ita.")
-        codes = codes or list(dict.fromkeys([*columns, *listed]))
+        dicts = as_list(dicts)
+        if name:
+            _require_dictionary(home, name, recipes)
+            dicts.append(name)
+        codes = codes or _languages_worth_counting(home, dicts)
         splits = read_dictionaries(home, dicts, list(combinations(codes, 2)), score)
     sets = choose_vectors(home, codes, vectors)
     opened = {lang: home.open_vectors(found.checksum) for lang, found in sets.items()}
-    wanted: dict[str, set[str]] = defaultdict(set)
-    for (a, b), parts in splits.items():
-        for pair in (pair for pairs in parts.values() for pair in pairs):
-            wanted[a].add(fold(pair.first))
-            wanted[b].add(fold(pair.second))
+    wanted = _folded_words(splits)
     cut = {lang: _in_original_file(found, wanted[lang]) for lang, found in sets.items() if found.was_cut}
     return [statistics(link, parts, opened, cut) for link, parts in splits.items() if any(parts.values())]
+
+
+def _require_dictionary(home: Home, name: str, dataset_names: Iterable[str]) -> None:
+    with home.read() as connection:
+        known = dictionaries.every(connection)
+    if name not in known:
+        raise unknown("data set or dictionary", name, [*dataset_names, *known], _NO_DATASET)
+
+
+def _languages_worth_counting(home: Home, dict_names: Sequence[str]) -> list[str]:
+    """Those of the files' columns first, so that each pair of them is turned as its file is."""
+    with home.read() as connection:
+        chosen = choose_dictionaries(connection, dict_names)
+        files = dictionaries.file_sources(connection, [dictionary.id for dictionary in chosen])
+        with_vectors = {found.language for found in vector_sets.every(connection)}
+    columns = [lang for file in files for lang in (file.first_language, file.second_language) if lang]
+    listed = [lang for dictionary in chosen for lang in languages_to_count(dictionary, with_vectors)]
+    if not columns and len(listed) < 2 and any(len(dictionary.languages) > 1 for dictionary in chosen):
+        raise UdictError("There are too many languages to count every pair; name some, as in --langs eng,ita.")
+    return list(dict.fromkeys([*columns, *listed]))
+
+
+def _folded_words(splits: Splits) -> dict[str, set[str]]:
+    """By language."""
+    words: dict[str, set[str]] = defaultdict(set)
+    for (first, second), parts in splits.items():
+        for pairs in parts.values():
+            words[first].update(fold(pair.first) for pair in pairs)
+            words[second].update(fold(pair.second) for pair in pairs)
+    return words
 
 
 def read_dataset(home: Home, name: str, links: Sequence[LanguagePair] | None = None) -> Splits:
     """A data set's splits for `links`, turned as they are; by default for its own language pairs."""
     with home.read() as connection:
-        if name not in (known := datasets.recipes(connection)):
-            raise unknown("data set", name, known, "make one with `udict dataset create`")
+        known = datasets.recipes(connection)
+        if name not in known:
+            raise unknown("data set", name, known, _NO_DATASET)
         columns = [column.to_pylist() for column in datasets.pairs_of(connection, name).columns]
     wanted = combinations(known[name]["languages"], 2) if links is None else links
-    splits: Splits = {link: {part: [] for part in SPLITS} for link in wanted}
+    splits: Splits = {link: {part: [] for part in DATASET_SPLITS} for link in wanted}
     for part, a, b, first, second, score in zip(*columns, strict=True):
         if (a, b) in splits:
             splits[a, b][part].append(ScoredPair(first, second, score))
@@ -177,7 +206,7 @@ def read_dictionaries(home: Home, names: Sequence[str], links: Sequence[Language
 
     with open_shelf(home, names) as shelf:
         shelf.require(list(dict.fromkeys(lang for link in links for lang in link)))
-        return {link: {part: scored(link, part) for part in ("train", "test")} for link in links}
+        return {link: {part: scored(link, part) for part in SOURCE_SPLITS} for link in links}
 
 
 def _union(sources: Sequence[Splits], min_score: float | None) -> Splits:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from udict.base.errors import UdictError, bad_input, excerpt
+from udict.base.errors import bad_input, excerpt
 from udict.base.progress import QUIET, Reporter
 from udict.base.threads import in_threads
 from udict.formats.readers.streams import Block, Member, blocks, decode, read_line
@@ -45,38 +45,81 @@ def scan_batches(
 ) -> Iterator[pa.Table]:
     """`scan`, a block at a time."""
     name = str(member)
-    with reporter.task(f"Reading {member.name}", member.size) as advance, member.open(advance) as stream:
+    with member.open_with_progress(reporter) as stream:
         line, separator, header = _header(stream, name, {key: columns[key][1] for key in columns.keys() - optional})
-        found = {key: next((n for n in names if n in header), f"absent {key}") for key, (_, names) in columns.items()}
-        types = {found[key]: kind for key, (kind, _) in columns.items()}
-        conversion = pyarrow.csv.ConvertOptions(
+        parser = _Parser(name, separator, header, columns, optional)
+
+        def kept_rows(block: Block) -> pa.Table:
+            rows = parser.parse(block)
+            return rows.filter(keep(rows)) if keep else rows
+
+        filled = (block for block in blocks(stream, name, first_line=line + 1, quoted=True) if not block.data.isspace())
+        yield from in_threads(kept_rows, filled)
+
+
+class _Parser:
+    """Turns the blocks of one file into tables."""
+
+    def __init__(self, name: str, separator: str, header: list[str], columns: Columns, optional: Sequence[str]) -> None:
+        self._name = name
+        self._separator = separator
+        self._header = header
+        self._keys = list(columns)
+        self._required = [key for key in columns if key not in optional]
+        self._numeric: dict[int, bool] = {}  # by position: whether a column of numbers may have empty cells
+        types = {}
+        for key, (kind, names) in columns.items():
+            heading = next((name for name in names if name in header), f"absent {key}")
+            types[heading] = kind
+            if kind != TEXT and heading in header:
+                self._numeric[header.index(heading)] = key in optional
+        self._conversion = pyarrow.csv.ConvertOptions(
             column_types=types, include_columns=list(types), include_missing_columns=True, null_values=[""]
         )
-        parsing = pyarrow.csv.ParseOptions(
+        self._parsing = pyarrow.csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,
             invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
         )
-        required = [key for key in columns if key not in optional]
 
-        def parse(block: Block) -> pa.Table:
-            reading = pyarrow.csv.ReadOptions(use_threads=False, block_size=len(block.data) + 1, column_names=header)
-            try:
-                rows = pyarrow.csv.read_csv(pa.py_buffer(block.data), reading, parsing, conversion)
-                rows = rows.rename_columns(list(columns))
-                if any(rows[key].null_count for key in required):
-                    rows = _without_empty_rows(rows, required)
-            except (pa.ArrowInvalid, UnicodeError) as error:
-                numeric = {
-                    header.index(found[k]): k in optional
-                    for k in columns
-                    if columns[k][0] != TEXT and found[k] in header
-                }
-                raise _locate_fault(block, name, separator, header, numeric, error) from None
-            return rows.filter(keep(rows)) if keep else rows
+    def parse(self, block: Block) -> pa.Table:
+        reading = pyarrow.csv.ReadOptions(use_threads=False, block_size=len(block.data) + 1, column_names=self._header)
+        try:
+            rows = pyarrow.csv.read_csv(pa.py_buffer(block.data), reading, self._parsing, self._conversion)
+            rows = rows.rename_columns(self._keys)
+            has_gaps = any(rows[key].null_count for key in self._required)
+            return _without_empty_rows(rows, self._required) if has_gaps else rows
+        except (pa.ArrowInvalid, UnicodeError) as error:
+            raise bad_input(self._name, *self._locate_fault(block, error)) from None
 
-        filled = (block for block in blocks(stream, name, first_line=line + 1, quoted=True) if not block.data.isspace())
-        yield from in_threads(parse, filled)
+    def _locate_fault(self, block: Block, error: Exception) -> tuple[int, str]:
+        """The line that Arrow refused, and why."""
+        try:
+            text = block.data.decode()
+        except UnicodeDecodeError as fault:
+            return block.first_line + block.data.count(b"\n", 0, fault.start), "the text is not UTF-8"
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=self._separator)
+        line = block.first_line
+        try:
+            for cells in rows:
+                if cause := self._fault(cells):
+                    return line, cause
+                line = block.first_line + rows.line_num
+        except csv.Error:
+            return line, "a quote is never closed"
+        return block.first_line, f"a row from here on is not valid CSV ({excerpt(str(error))})"
+
+    def _fault(self, cells: list[str]) -> str | None:
+        if not "".join(cells).strip():
+            return None
+        if len(cells) != len(self._header):
+            return f"the row has {len(cells)} fields where the header has {len(self._header)}"
+        for position, may_be_empty in self._numeric.items():
+            cell = cells[position].strip()
+            is_id = re.fullmatch("[0-9]{1,10}", cell) and int(cell) < 2**32
+            if not is_id and (cell or not may_be_empty):
+                return f"{self._header[position]} is {excerpt(cell)}, not a whole number below 2^32"
+        return None
 
 
 def _header(stream: io.BufferedReader, name: str, wanted: Mapping[str, Sequence[str]]) -> tuple[int, str, list[str]]:
@@ -96,29 +139,3 @@ def _without_empty_rows(rows: pa.Table, required: Sequence[str]) -> pa.Table:
     if (missing.any(axis=0) != missing.all(axis=0)).any():
         raise pa.ArrowInvalid("a number is missing")
     return rows.filter(~missing.all(axis=0))
-
-
-def _locate_fault(
-    block: Block, name: str, separator: str, header: list[str], numeric: dict[int, bool], error: Exception
-) -> UdictError:
-    """Find the line that Arrow refused. `numeric` says of each column of numbers whether it may be empty."""
-    try:
-        text = block.data.decode()
-    except UnicodeDecodeError as fault:
-        return bad_input(name, block.first_line + block.data.count(b"\n", 0, fault.start), "the text is not UTF-8")
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
-    line = block.first_line
-    try:
-        for cells in rows:
-            if "".join(cells).strip() and len(cells) != len(header):
-                return bad_input(name, line, f"the row has {len(cells)} fields where the header has {len(header)}")
-            for position, may_be_empty in numeric.items() if "".join(cells).strip() else ():
-                cell = cells[position].strip()
-                if (cell or not may_be_empty) and not (re.fullmatch("[0-9]{1,10}", cell) and int(cell) < 2**32):
-                    return bad_input(
-                        name, line, f"{header[position]} is {excerpt(cell)}, not a whole number below 2^32"
-                    )
-            line = block.first_line + rows.line_num
-    except csv.Error:
-        return bad_input(name, line, "a quote is never closed")
-    return bad_input(name, block.first_line, f"a row from here on is not valid CSV ({excerpt(str(error))})")

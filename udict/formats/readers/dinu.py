@@ -9,7 +9,6 @@ from udict.formats.addresses import DINU_FILES
 from udict.formats.readers.streams import Member, members
 
 LANGUAGES = ("eng", "ita")
-CITATION = "Dinu, Lazaridou and Baroni (2015). Improving zero-shot learning by mitigating the hubness problem."
 
 
 @dataclass(frozen=True)
@@ -22,14 +21,14 @@ def find_dinu(path: Path) -> DinuFiles:
     files = members(path)
 
     def largest(*patterns: str) -> Member | None:
-        found = (
-            file for file in files if any(fnmatch(file.name.lower(), f"{pattern.lower()}*") for pattern in patterns)
-        )
+        globs = [f"{pattern.lower()}*" for pattern in patterns]
+        found = (file for file in files if any(fnmatch(file.name.lower(), glob) for glob in globs))
         return max(found, key=lambda file: file.size, default=None)
 
     dictionaries = {}
     for split, name in DINU_FILES.items():
-        if (file := largest(name, f"en-it.{split}.txt")) is None:
+        file = largest(name, f"en-it.{split}.txt")
+        if file is None:
             raise bad_input(path, None, f"it has no {name}; give the folder or zip archive with both dictionaries")
         dictionaries[split] = file
     vectors = {code: largest(f"{code[:2]}.*cbow*.txt", f"{code[:2]}.emb.txt") for code in LANGUAGES}

@@ -22,11 +22,12 @@ def read_model(member: Member, start: bytes, limit: int | None) -> tuple[Batch, 
     if member.inner or len(start) < _HEADER.size:
         raise bad_input(member, None, "this fastText model is in an archive, or cut off; unpack it, or fetch it again")
     header = _HEADER.unpack_from(start)
-    width, buckets, words = header[2], header[10], header[16]
+    width = header[2]
+    buckets = header[10]
+    words = header[16]
     check_shape(words + buckets, width, str(member))
-    if min(words, buckets) < 0 or 4 * width * (words + buckets) > member.size * (
-        limits.EXPANSION if member.name.endswith("gz") else 1
-    ):
+    most_bytes = member.size * limits.EXPANSION if member.name.endswith("gz") else member.size
+    if min(words, buckets) < 0 or 4 * width * (words + buckets) > most_bytes:
         raise bad_input(member, None, "this fastText model is cut off or quantised; fetch the full .bin or the .vec")
     try:
         model = load_facebook_vectors(str(member.path.absolute()))

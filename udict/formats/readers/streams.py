@@ -17,7 +17,7 @@ import numpy as np
 
 from udict.base import limits
 from udict.base.errors import bad_input
-from udict.base.progress import Advance
+from udict.base.progress import Advance, Reporter
 
 BLOCK_BYTES = 4 * 2**20
 WEB_PAGE = re.compile(rb"\s*<(!doctype\s|html[\s>]|\?xml\s|head>)", re.IGNORECASE)
@@ -43,7 +43,9 @@ class _Counted(io.RawIOBase):
     """Passes a stream through, and tells `on_read` how many bytes each read gave."""
 
     def __init__(self, stream: Any, name: str, on_read: Advance) -> None:
-        self._stream, self._name, self._on_read = stream, name, on_read
+        self._stream = stream
+        self._name = name
+        self._on_read = on_read
 
     def readable(self) -> bool:
         return True
@@ -121,6 +123,16 @@ class Member:
                 stream = stack.enter_context(self.path.open("rb"))
             yield unpacked(stream, str(self), advance)
 
+    @contextmanager
+    def open_with_progress(self, reporter: Reporter, activity: str = "Reading") -> Iterator[io.BufferedReader]:
+        with reporter.task(f"{activity} {self.name}", self.size) as advance, self.open(advance) as stream:
+            yield stream
+
+
+def refuse_web_page(start: bytes | bytearray, name: str) -> None:
+    if WEB_PAGE.match(start):
+        raise bad_input(name, 1, "this is a web page, probably an error page; download the file again")
+
 
 def is_zip(path: Path) -> bool:
     if not path.is_file():
@@ -156,7 +168,8 @@ def only_member(path: Path, content: str) -> Member:
     found = members(path)
     if len(found) > 1:
         found = [member for member in found if not member.name.upper().startswith(("README", "LICEN"))]
-    if len(found) > 1 and len(text := [member for member in found if member.name.endswith(".vec")]) == 1:
+    text = [member for member in found if member.name.endswith(".vec")]
+    if len(text) == 1:
         found = text  # fastText ships its text file beside the binary model
     if len(found) != 1:
         listing = ", ".join(member.name for member in found[:5])

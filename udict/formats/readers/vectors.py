@@ -2,20 +2,20 @@
 
 import io
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from udict.base.errors import bad_input
+from udict.base.limits import DEFAULT_WORDS
 from udict.base.progress import QUIET, Reporter
 from udict.data.vectors import Vectors, usable_rows
 from udict.formats.readers import fasttext, vectors_binary, vectors_text
-from udict.formats.readers.streams import WEB_PAGE, only_member
+from udict.formats.readers.streams import only_member, refuse_web_page
 from udict.formats.readers.vectors_text import Batch
 
-DEFAULT_LIMIT = 200_000
 _PICKLE_STARTS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05", b"(dp0\n", b"ccopy_reg\n")
 
 
@@ -28,7 +28,7 @@ class VectorFile:
 
 def read_vectors(
     path: Path,
-    limit: int | None = DEFAULT_LIMIT,
+    limit: int | None = DEFAULT_WORDS,
     *,
     words: Path | None = None,
     encoding: str | None = None,
@@ -37,8 +37,9 @@ def read_vectors(
 ) -> VectorFile:
     """Read the first `limit` rows of a file. `words` lists the words of a `.npy` matrix."""
     member = only_member(path, "vectors")
-    with reporter.task(f"Reading {member.name}", member.size) as advance, member.open(advance) as stream:
-        if (start := stream.peek(1024)).startswith(fasttext.MAGIC):
+    with member.open_with_progress(reporter) as stream:
+        start = stream.peek(1024)
+        if start.startswith(fasttext.MAGIC):
             batch, subwords = fasttext.read_model(member, start, limit)
             file = _collect(iter([batch]), str(member), "utf-8", Counter(), limit)
             file.vectors.subwords = subwords
@@ -76,8 +77,7 @@ def read_batches(
             "this is a pickle, and loading one can run code; if you trust it, load it with gensim or torch and "
             "save it as text (gensim: save_word2vec_format) or as .npy with a word list",
         )
-    if WEB_PAGE.match(start):
-        raise bad_input(name, 1, "this is a web page, probably an error page; download the file again")
+    refuse_web_page(start, name)
     if start.startswith(b"version https://git-lfs"):
         raise bad_input(name, 1, "this is a Git LFS pointer, not the file; run `git lfs pull`")
     if start.startswith(fasttext.MAGIC):
@@ -93,22 +93,23 @@ def _collect(
     batches: Iterator[Batch], name: str, encoding: str, left_out: Counter[str], limit: int | None
 ) -> VectorFile:
     seen: dict[str, None] = {}
-    data, width = bytearray(), 0  # grows in place, where a list of parts would need the memory twice to be joined
+    width = 0
+    data = bytearray()  # grows in place, where a list of parts would need the memory twice to be joined
     for raw_words, matrix in batches:
-        keep, width = usable_rows(matrix, left_out), matrix.shape[1]
+        keep = usable_rows(matrix, left_out)
+        width = matrix.shape[1]
         for row in np.flatnonzero(keep).tolist():
             try:
                 word = raw_words[row].decode(encoding)
-                reason = "duplicate" if word in seen else None if word and "\n" not in word else "wordless"
             except UnicodeError:
-                reason = "undecodable"
+                word = None
             except LookupError:
                 raise bad_input(name, None, f"'{encoding}' is not an encoding; try cp1252 or latin-1") from None
-            if reason:
-                keep[row] = False
-                left_out[reason] += 1
-            else:
+            if word and word not in seen and "\n" not in word:
                 seen[word] = None
+            else:
+                keep[row] = False
+                left_out[_why_left_out(word, seen)] += 1
         data += (matrix if keep.all() else matrix[keep]).tobytes()
     counts = dict(+left_out)
     if not seen:
@@ -116,3 +117,9 @@ def _collect(
         raise bad_input(name, None, f"it holds no usable vectors ({reasons or 'no rows'})")
     vectors = Vectors(list(seen), np.frombuffer(data, np.float32).reshape(-1, width))
     return VectorFile(vectors, counts, was_cut=len(seen) + left_out.total() == limit)
+
+
+def _why_left_out(word: str | None, seen: Container[str]) -> str:
+    if word is None:
+        return "undecodable"
+    return "duplicate" if word in seen else "wordless"

@@ -18,16 +18,18 @@ from udict.formats.readers.vectors_text import HEADER, Batch, check_shape, claim
 def is_word2vec_binary(start: bytes) -> bool:
     """Whether a header is followed by raw floats. In text, only printable ASCII follows the first word."""
     header, _, rest = start.partition(b"\n")
-    if not (shape := HEADER.fullmatch(header)):
+    shape = HEADER.fullmatch(header)
+    if not shape:
         return False
     width = int(shape[2])
     if re.match(rb"[^\n]*[ \t][-+.0-9eE]+[ \t\r]*\n", rest) and len(rest.partition(b"\n")[0].split()) > width:
         return False
     vector = rest.partition(b" ")[2][: 4 * width]
     first_line, _, others = vector.partition(b"\n")
-    return bool(re.search(rb"[^\t\r -~]", first_line) or re.search(rb"[\0-\x08\x0e-\x1f]", others)) or (
-        len(first_line.split()) < min(width, 2) and bool(re.search(rb"[\x80-\xff]", others))
-    )
+    if re.search(rb"[^\t\r -~]", first_line) or re.search(rb"[\0-\x08\x0e-\x1f]", others):
+        return True
+    # A float's byte may happen to be a line feed, which then comes too early for a row of text.
+    return len(first_line.split()) < min(width, 2) and bool(re.search(rb"[\x80-\xff]", others))
 
 
 def word2vec_batches(stream: io.BufferedReader, name: str, limit: int | None) -> Iterator[Batch]:
@@ -35,15 +37,22 @@ def word2vec_batches(stream: io.BufferedReader, name: str, limit: int | None) ->
     header = HEADER.fullmatch(stream.readline())
     assert header
     promised, width = claimed_shape(header, name)
-    wanted, size = min(promised, limit or promised), 4 * width
-    done, data = 0, b""
+    wanted = min(promised, limit or promised)
+    size = 4 * width
+    done = 0
+    data = b""
     while done < wanted:
         more = stream.read(BLOCK_BYTES)
         if not more or len(data) > limits.LINE_BYTES:
             raise bad_input(name, None, f"it is cut off or damaged at word {done + 1} of {promised}; fetch it again")
         data += more
-        words, vectors, position = [], [], 0
-        while done < wanted and 0 <= (space := data.find(b" ", position)) < len(data) - size:
+        words = []
+        vectors = []
+        position = 0
+        while done < wanted:
+            space = data.find(b" ", position)
+            if not 0 <= space < len(data) - size:  # the rest of this row is in the next block
+                break
             words.append(data[position:space].lstrip(b"\n"))
             position = space + 1 + size
             vectors.append(data[space + 1 : position])

@@ -25,7 +25,8 @@ _NUMBER = re.compile(rb"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)
 
 
 def claimed_shape(header: re.Match[bytes], name: str) -> tuple[int, int]:
-    rows, width = int(header[1]), int(header[2])
+    rows = int(header[1])
+    width = int(header[2])
     check_shape(rows, width, name, line=1)
     return rows, width
 
@@ -42,24 +43,24 @@ def check_shape(rows: int, width: int, name: str, line: int | None = None) -> No
 
 def batches(stream: io.BufferedReader, name: str, limit: int | None, skipped: Counter[str] | None) -> Iterator[Batch]:
     """The first `limit` rows. Bad rows are refused, or else counted in `skipped` where that is given."""
-    first, number = read_line(stream, name, 1).removeprefix(b"\xef\xbb\xbf"), 1
-    while first and first.isspace():
-        number += 1
-        first = read_line(stream, name, number)
+    number, first = _first_line(stream, name)
     rest = blocks(stream, name, first_line=number + 1)
     if header := HEADER.fullmatch(first):
         promised, width = claimed_shape(header, name)
     else:
-        promised, width = None, _width(first, name, number)
+        promised = None
+        width = _width(first, name, number)
         rest = chain([Block(first, number, 1)], rest)
-    rows, cut_short = 0, False
+    rows = 0
+    cut_short = False
 
     def wanted_lines() -> Iterator[tuple[Block, list[bytes]]]:
         nonlocal rows, cut_short
         for block in rest:
             lines = [stripped for line in block.data.split(b"\n") if (stripped := line.rstrip())]
             if limit is not None and rows + len(lines) >= limit:
-                lines, cut_short = lines[: limit - rows], True
+                lines = lines[: limit - rows]
+                cut_short = True
             rows += len(lines)
             yield block, lines
             if cut_short:
@@ -75,13 +76,26 @@ def batches(stream: io.BufferedReader, name: str, limit: int | None, skipped: Co
             skipped["malformed"] += bad
         yield batch
     if promised is not None and skipped is None and (rows > promised or (rows < promised and not cut_short)):
-        cause = "it is cut off, so fetch it again" if rows < promised else "correct the header"
-        raise bad_input(
-            name,
-            number + min(rows, promised) + 1,
-            f"the header promises {promised} rows but the file has {'at least ' * cut_short}{rows}; {cause}, "
-            "or take the rows as they are with --skip-bad",
-        )
+        raise bad_input(name, number + min(rows, promised) + 1, _broken_promise(promised, rows, cut_short))
+
+
+def _first_line(stream: io.BufferedReader, name: str) -> tuple[int, bytes]:
+    """The first line that is not blank, after its number."""
+    number = 1
+    line = read_line(stream, name, number).removeprefix(b"\xef\xbb\xbf")
+    while line.isspace():
+        number += 1
+        line = read_line(stream, name, number)
+    return number, line
+
+
+def _broken_promise(promised: int, rows: int, cut_short: bool) -> str:
+    found = f"at least {rows}" if cut_short else rows
+    remedy = "it is cut off, so fetch it again" if rows < promised else "correct the header"
+    return (
+        f"the header promises {promised} rows but the file has {found}; {remedy}, "
+        "or take the rows as they are with --skip-bad"
+    )
 
 
 def _width(line: bytes, name: str, number: int) -> int:
@@ -112,7 +126,8 @@ def _parse_regular(lines: list[bytes], width: int) -> Batch | None:
 def _parse_by_line(block: Block, count: int, width: int, name: str, skip_bad: bool) -> Batch:
     """The careful path, for words with spaces, other white space between the numbers, and faults."""
     numbered = [(number, line) for number, line in enumerate(block.data.split(b"\n"), block.first_line) if line.strip()]
-    words, rows = [], []
+    words = []
+    rows = []
     for number, line in numbered[:count]:
         try:
             word, row = _parse_line(line, width)
@@ -128,11 +143,12 @@ def _parse_by_line(block: Block, count: int, width: int, name: str, skip_bad: bo
 def _parse_line(line: bytes, width: int) -> tuple[bytes, Floats]:
     """The last `width` fields are the vector, and the rest is the word."""
     word, *numbers = (b"\0" + line).rsplit(None, width)  # the mark keeps a word that is empty
-    word, parts = word[1:], word.split()
+    parts = word.split()
+    word = word[1:]
     # A number at the end of the word is far more likely one value too many.
     extra = sum(1 for _ in takewhile(_NUMBER.fullmatch, reversed(parts[1:])))
-    if len(numbers) + extra != width:
-        found = len(numbers) + extra
+    found = len(numbers) + extra
+    if found != width:
         raise ValueError(f"{excerpt(parts[0][1:])} has {found} numbers where {width} are expected")
     try:
         return word, pa.array(numbers, pa.binary()).view(pa.string()).cast(pa.float32()).to_numpy()

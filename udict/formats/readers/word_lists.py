@@ -5,17 +5,16 @@ from typing import IO
 
 from udict.base import limits
 from udict.base.errors import UdictError, bad_input
-from udict.formats.readers.streams import WEB_PAGE, Member, decode, only_member
+from udict.formats.readers.streams import Member, decode, only_member, refuse_web_page
 
 PADDING = " \t\u00a0\u200b\ufeff"
 
 
 def read_words(source: Path | IO[bytes], encoding: str | None = None) -> list[str]:
-    lines = (
-        read_lines(only_member(source, "words"), encoding)
-        if isinstance(source, Path)
-        else _lines(source, "standard input", encoding)
-    )
+    if isinstance(source, Path):
+        lines = read_lines(only_member(source, "words"), encoding)
+    else:
+        lines = _lines(source, "standard input", encoding)
     return [word for line in lines if (word := line.strip(PADDING))]
 
 
@@ -40,13 +39,12 @@ def _lines(stream: IO[bytes], name: str, encoding: str | None) -> list[str]:
     except (LookupError, UnicodeError):
         raise UdictError(f"Cannot read {name} in the encoding '{encoding}'; try cp1252, latin-1 or utf-16.") from None
     if "\0" in text:
-        raise bad_input(
-            name, text.count("\n", 0, text.index("\0")) + 1, f"it holds a null byte; if it is text, {remedy}"
-        )
-    if WEB_PAGE.match(data):
-        raise bad_input(name, 1, "this is a web page, probably an error page; download the file again")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise bad_input(name, line, f"it holds a null byte; if it is text, {remedy}")
+    refuse_web_page(data, name)
     # Unlike `splitlines`, this leaves alone the separators that Unicode has and words may hold.
     lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
-    if len(longest := max(lines, key=len)) >= limits.LINE_BYTES:
+    longest = max(lines, key=len)
+    if len(longest) >= limits.LINE_BYTES:
         raise bad_input(name, lines.index(longest) + 1, f"it is over {limits.LINE_BYTES:,} bytes, the limit")
     return lines

@@ -2,10 +2,10 @@
 
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import orjson
 
@@ -30,29 +30,36 @@ def table_format(path: Path, kind: str | None = None) -> str:
 def write_table(path: Path, columns: Mapping[str, type], rows: Iterable[Sequence[Any]], kind: str | None = None) -> int:
     """`columns` gives each name's type: str, int or float. A cell may be None. Returns the number of rows."""
     kind = table_format(path, kind)
-    remaining = iter(rows)
     count = 0
-    batches = iter(lambda: list(islice(remaining, _BATCH_ROWS)), [])
+
+    def batches() -> Iterator[list[Sequence[Any]]]:
+        nonlocal count
+        remaining = iter(rows)
+        while batch := list(islice(remaining, _BATCH_ROWS)):
+            count += len(batch)
+            yield batch
+
     with new_file(path) as stream:
         if kind == "parquet":
-            import pyarrow as pa
-            import pyarrow.parquet
-
-            types = {str: pa.string(), int: pa.int64(), float: pa.float64()}
-            schema = pa.schema({name: types[column] for name, column in columns.items()})
-            with pyarrow.parquet.ParquetWriter(stream, schema) as writer:
-                for batch in batches:
-                    writer.write_table(pa.table(list(map(list, zip(*batch, strict=True))), schema=schema))
-                    count += len(batch)
-            return count
-        stream.write(b"" if kind == "jsonl" else _delimited([list(columns)], kind))
-        for batch in batches:
-            if kind == "jsonl":
+            _write_parquet(stream, columns, batches())
+        elif kind == "jsonl":
+            for batch in batches():
                 stream.writelines(orjson.dumps(dict(zip(columns, row, strict=True))) + b"\n" for row in batch)
-            else:
-                stream.write(_delimited(batch, kind))
-            count += len(batch)
+        else:
+            stream.write(_delimited([list(columns)], kind))
+            stream.writelines(_delimited(batch, kind) for batch in batches())
     return count
+
+
+def _write_parquet(stream: IO[bytes], columns: Mapping[str, type], batches: Iterable[list[Sequence[Any]]]) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet
+
+    types = {str: pa.string(), int: pa.int64(), float: pa.float64()}
+    schema = pa.schema({name: types[column] for name, column in columns.items()})
+    with pyarrow.parquet.ParquetWriter(stream, schema) as writer:
+        for batch in batches:
+            writer.write_table(pa.table(list(map(list, zip(*batch, strict=True))), schema=schema))
 
 
 def _delimited(rows: Iterable[Sequence[Any]], kind: str) -> bytes:

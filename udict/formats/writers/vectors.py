@@ -62,8 +62,9 @@ def _write_batch(stream: IO[bytes], kind: str, words: Sequence[str], matrix: Flo
     elif kind == "projector":
         stream.write(b"\n".join(_number_rows(matrix, b"\t")) + b"\n")
     else:
-        if kind == "binary" and (spaced := next((word for word in words if " " in word), None)):
-            raise UdictError(f"The binary format cannot hold the space in {excerpt(spaced)}; use text or npy.")
+        spaced = [word for word in words if " " in word] if kind == "binary" else []
+        if spaced:
+            raise UdictError(f"The binary format cannot hold the space in {excerpt(spaced[0])}; use text or npy.")
         rows = _number_rows(matrix, b" ") if kind == "text" else map(np.ndarray.tobytes, matrix)
         stream.write(b"".join([b"%b %b\n" % (word.encode(), row) for word, row in zip(words, rows, strict=True)]))
 

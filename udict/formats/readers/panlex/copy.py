@@ -34,7 +34,7 @@ _UNSTATED_LICENCE = (
 
 
 @dataclass
-class Tables:
+class RawTables:
     """A copy's content under its own ids. The batches are read once, in this order, and may hold unwanted rows."""
 
     expressions: pa.Table  # id, language (its position among those asked for), text
@@ -71,7 +71,7 @@ class Copy(ABC):
         """The uids in this copy. With three-letter `codes`, other languages may show only their main varieties."""
 
     @abstractmethod
-    def tables(self, uids: Sequence[str], *, whole: bool) -> Tables:
+    def tables(self, uids: Sequence[str], *, whole: bool) -> RawTables:
         """The content for these varieties. Glosses and names are wanted only of a `whole` copy."""
 
     def languages(self, codes: Container[str] | None = None) -> dict[str, str]:
@@ -116,7 +116,7 @@ class Copy(ABC):
             if file.name.upper().startswith("LICEN"):
                 with file.open() as stream:
                     words = stream.read(4096).decode(errors="replace").replace("\0", "").split()
-                return " ".join(words[:60]) + " ..." * (len(words) > 60)
+                return " ".join(words if len(words) <= 60 else [*words[:60], "..."])
         return _UNSTATED_LICENCE
 
     def _fit_expressions(self, expressions: pa.Table) -> pa.Table:
@@ -126,7 +126,7 @@ class Copy(ABC):
         unwanted = pc.or_(unfit, pc.equal(expressions["text"], ""))
         return expressions.filter(pc.invert(unwanted)) if pc.any(unwanted).as_py() else expressions
 
-    def _link(self, tables: Tables) -> Linked:
+    def _link(self, tables: RawTables) -> Linked:
         index = IdIndex(tables.expressions["id"].to_numpy())
 
         def located(batch: pa.Table) -> tuple[np.ndarray, np.ndarray]:
@@ -140,7 +140,7 @@ class Copy(ABC):
             self.reporter.say(f"Left out {meanings} with over {most:,} words in one language, for that language")
         return linked
 
-    def _sources_of(self, meanings: np.ndarray, kept: IdIndex, tables: Tables) -> tuple[list[Source], np.ndarray]:
+    def _sources_of(self, meanings: np.ndarray, kept: IdIndex, tables: RawTables) -> tuple[list[Source], np.ndarray]:
         """The sources that have one of the `meanings`, and each meaning's position among them."""
         owners = np.zeros(len(meanings), np.uint32)
         listed = np.zeros(len(meanings), bool)
@@ -157,9 +157,19 @@ class Copy(ABC):
 
 
 def in_languages(expressions: pa.Table, varieties: Sequence[int]) -> pa.Table:
-    """The rows of (id, variety, text) that are of the `varieties`, as `Tables.expressions` has them."""
+    """The rows of (id, variety, text) that are of the `varieties`, as `RawTables.expressions` has them."""
     rows = IdIndex(np.array(varieties, np.uint32)).renumber(expressions, "variety")
     return rows.rename_columns(["id", "language", "text"])
+
+
+def rated_source(id: int, quality: int | None, group: int | None, label: str | None, licence: str | None) -> Source:
+    """A source without a rating counts as a plain list does, and one without a group is its own."""
+    return Source(
+        label or f"source {id}",
+        quality=1 if quality is None else quality,
+        group=id if group is None else group,
+        licence=licence or None,
+    )
 
 
 def used_up(batches: list[Any]) -> Iterator[Any]:

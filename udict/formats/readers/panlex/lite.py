@@ -12,8 +12,7 @@ import pyarrow as pa
 from udict.base.errors import bad_input
 from udict.data.lexicon import Source
 from udict.formats.readers.csv_scan import ID, TEXT
-from udict.formats.readers.panlex.copy import Copy, Tables, in_languages, used_up
-from udict.formats.readers.panlex.snapshot import source
+from udict.formats.readers.panlex.copy import Copy, RawTables, in_languages, rated_source, used_up
 from udict.formats.readers.streams import Member
 
 _MAGIC = b"SQLite format 3\0"
@@ -50,7 +49,7 @@ class Lite(Copy):
         with self._connect() as database:
             return dict(database.execute("SELECT uid, lv FROM lv"))
 
-    def tables(self, uids: Sequence[str], *, whole: bool) -> Tables:
+    def tables(self, uids: Sequence[str], *, whole: bool) -> RawTables:
         known = self.varieties()
         ids = [known[uid] for uid in uids]
         with self._connect() as database, self.reporter.task("Reading PanLex Lite"):
@@ -70,7 +69,7 @@ class Lite(Copy):
                 denotations.append(batch.select(["meaning", "expression"]).drop_null())
                 meanings.append(_distinct(batch, ["meaning", "source"]).rename_columns(["id", "source"]))
                 ratings.append(_distinct(batch, _RATING))
-            return Tables(
+            return RawTables(
                 in_languages(expressions, ids),
                 used_up(denotations),
                 used_up(meanings),
@@ -84,10 +83,9 @@ class Lite(Copy):
         if not member.inner:
             return member.path
         target = self.scratch / "lite.sqlite"  # never the member's own name, which the archive chooses
-        with self.reporter.task(f"Unpacking {member.name}", member.size) as advance:
-            with member.open(advance) as packed, target.open("wb") as plain:
-                shutil.copyfileobj(packed, plain, 2**22)
-            return target
+        with member.open_with_progress(self.reporter, "Unpacking") as packed, target.open("wb") as plain:
+            shutil.copyfileobj(packed, plain, 2**22)
+        return target
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
@@ -106,10 +104,11 @@ def _sources(database: sqlite3.Connection, ratings: pa.Table) -> dict[int, Sourc
     details = database.execute("SELECT id, label, license FROM source") if described else ()
     labels = {row[0]: row[1:] for row in details}
     best = ratings.group_by("source").aggregate([("quality", "max"), ("group", "max")])
-    return {
-        row["source"]: source(row["source"], row["quality_max"], row["group_max"], *labels.get(row["source"], ("", "")))
-        for row in best.to_pylist()
-    }
+    sources = {}
+    for row in best.to_pylist():
+        label, licence = labels.get(row["source"], ("", ""))
+        sources[row["source"]] = rated_source(row["source"], row["quality_max"], row["group_max"], label, licence)
+    return sources
 
 
 def _names(database: sqlite3.Connection) -> dict[str, str]:

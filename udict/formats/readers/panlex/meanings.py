@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from udict.data.lexicon import Source
 from udict.formats.readers.csv_scan import ID, TEXT, scan
-from udict.formats.readers.panlex.copy import TABLE_ENDING, Copy, Tables, used_up
+from udict.formats.readers.panlex.copy import TABLE_ENDING, Copy, RawTables, used_up
 from udict.formats.readers.streams import Member
 
 _COLUMNS = {
@@ -46,7 +46,7 @@ class MeaningTables(Copy):
                 found.add(f"{_code(file)}-000")
         return found
 
-    def tables(self, uids: Sequence[str], *, whole: bool) -> Tables:
+    def tables(self, uids: Sequence[str], *, whole: bool) -> RawTables:
         positions = {uid: position for position, uid in enumerate(uids)}
         codes = {uid[:3] for uid in uids}
         files = [file for file in self.content() if _code(file) in codes]
@@ -59,7 +59,7 @@ class MeaningTables(Copy):
                 denotations.append(pa.table({"meaning": rows["meaning"], "expression": rows["id"]}))
                 advance(file.size)
         meanings = _of_one_source([pc.unique(batch["meaning"]) for batch in denotations])
-        return Tables(pa.concat_tables(expressions), used_up(denotations), meanings, {0: Source("panlex-meanings")})
+        return RawTables(pa.concat_tables(expressions), used_up(denotations), meanings, {0: Source("panlex-meanings")})
 
 
 def _expressions(rows: pa.Table, positions: dict[str, int]) -> pa.Table:

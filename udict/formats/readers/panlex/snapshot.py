@@ -11,9 +11,8 @@ import pyarrow.compute as pc
 
 from udict.base.errors import UdictError, bad_input
 from udict.data.ids import IdIndex
-from udict.data.lexicon import Source
 from udict.formats.readers.csv_scan import ID, TEXT, Columns, scan, scan_batches
-from udict.formats.readers.panlex.copy import TABLE_ENDING, Copy, Tables, in_languages
+from udict.formats.readers.panlex.copy import TABLE_ENDING, Copy, RawTables, in_languages, rated_source
 from udict.formats.readers.streams import Member
 
 _NEEDED = {"langvar": "lv", "source": "ap", "expr": "ex", "denotation": "dn", "meaning": "mn"}
@@ -57,18 +56,18 @@ class CsvSnapshot(Copy):
     def varieties(self, codes: Container[str] | None = None) -> Mapping[str, int]:
         return {uid: row["id"] for uid, row in self._langvars.items()}
 
-    def tables(self, uids: Sequence[str], *, whole: bool) -> Tables:
+    def tables(self, uids: Sequence[str], *, whole: bool) -> RawTables:
         listed = scan(self._table("source"), _SOURCE, optional=["quality", "group", "label", "licence"])
         ids = [self._langvars[uid]["id"] for uid in uids]
         wanted = IdIndex(np.array(ids, np.uint32))
         rows = scan(
             self._table("expr"), _EXPR, lambda batch: wanted.holds(batch["variety"].to_numpy()), reporter=self.reporter
         )
-        return Tables(
+        return RawTables(
             in_languages(rows, ids),
             self._batches("denotation", _DENOTATION),
             self._batches("meaning", _MEANING),
-            {row["id"]: source(**row) for row in listed.to_pylist()},
+            {row["id"]: rated_source(**row) for row in listed.to_pylist()},
             glosses=self._glosses() if whole else (),
             names=self._names(rows) if whole else {},
         )
@@ -109,10 +108,3 @@ class CsvSnapshot(Copy):
         if len(found) > 1:
             raise bad_input(self.path, None, f"it holds {name}.csv more than once; give the folder of one snapshot")
         return found[0]
-
-
-def source(id: int, quality: int | None, group: int | None, label: str | None, licence: str | None) -> Source:
-    """A source without a rating counts as a plain list does, and one without a group is its own."""
-    return Source(
-        label or f"source {id}", 1 if quality is None else quality, id if group is None else group, licence or None
-    )

@@ -8,7 +8,7 @@ import pyarrow as pa
 from udict.base.errors import bad_input
 from udict.data.lexicon import Source
 from udict.formats.readers.csv_scan import ID, TEXT
-from udict.formats.readers.panlex.copy import Copy, Tables
+from udict.formats.readers.panlex.copy import Copy, RawTables
 from udict.formats.readers.streams import Member
 from udict.formats.readers.word_lists import read_lines
 
@@ -32,7 +32,7 @@ class Swadesh(Copy):
     def varieties(self, codes: Container[str] | None = None) -> set[str]:
         return {file.name[:7] for file in self.content()}
 
-    def tables(self, uids: Sequence[str], *, whole: bool) -> Tables:
+    def tables(self, uids: Sequence[str], *, whole: bool) -> RawTables:
         positions = {uid: position for position, uid in enumerate(uids)}
         files = [file for file in self.content() if file.name[:7] in positions]
         lists = sorted({file.parent for file in files})
@@ -53,7 +53,7 @@ class Swadesh(Copy):
         }
         denotations = {"meaning": pa.array(meaning_column, ID), "expression": pa.array(expression_column, ID)}
         meanings = {"id": pa.array(concepts.values(), ID), "source": pa.array([source for source, _ in concepts], ID)}
-        return Tables(
+        return RawTables(
             pa.table(expressions),
             [pa.table(denotations)],
             [pa.table(meanings)],

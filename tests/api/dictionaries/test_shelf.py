@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import udict
-from tests.api.test_panlex_copies import CONTENT, EVERY_FORM, stored
+from tests.api.ingest.test_panlex_copies import CONTENT, EVERY_FORM, stored
 from tests.formats.test_panlex import DOG, FORMS, SOURCES
 from udict.api.dictionaries import shelf as shelves
 from udict.api.dictionaries.look_up import look_up

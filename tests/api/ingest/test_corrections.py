@@ -194,7 +194,7 @@ def test_a_corrected_url_replaces_its_pairs(server):
 
 
 def test_a_source_of_the_first_release_is_matched_by_its_label(tmp_path):
-    with tarfile.open(Path(__file__).parent.with_name("homes") / "0.1.0.tar.gz") as files:
+    with tarfile.open(Path(__file__).parents[2] / "homes" / "0.1.0.tar.gz") as files:
         files.extractall(tmp_path, filter="data")
     file = tmp_path / "eng-ita-0-199.tsv"
     file.write_text(RIGHT)
@@ -217,12 +217,12 @@ def test_of_old_sources_with_one_label_only_the_files_own_versions_go(home, tmp_
 def test_replacing_a_small_file_does_not_read_the_other_words(home, tmp_path):
     add(home, tmp_path / "list.tsv", WRONG)
     add(home, tmp_path / "large.tsv", "".join(f"e{n}\ti{n}\n" for n in range(20_000)))
-    from udict_db import dictionaries, sources
+    from udict_db import claims, dictionaries
 
     steps = []
     with home.write() as connection:
         mine = dictionaries.every(connection)["mine"]
         connection.connection.dbapi_connection.set_progress_handler(lambda: steps.append(1), 20_000)
-        assert len(list(sources.members(connection, mine, [1]))) == 4
-        sources.remove(connection, mine, [1])
+        assert len(list(claims.members(connection, mine, [1]))) == 4
+        claims.remove_sources(connection, mine, [1])
     assert len(steps) <= 10  # two passes over the meanings, at a few steps a row

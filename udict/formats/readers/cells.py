@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,9 +36,17 @@ def read_table(file: Path | Member, encoding: str | None = None) -> Table:
     return _tidy(str(member), separator, (_cells(line, separator) for line in lines))
 
 
+def cell_at(cells: Sequence[str], position: int | None) -> str:
+    """Empty where there is no such column, or the row ends before it."""
+    return cells[position] if position is not None and position < len(cells) else ""
+
+
+def position_of(headings: Sequence[str], names: Container[str]) -> int | None:
+    return next((position for position, heading in enumerate(headings) if heading in names), None)
+
+
 def _separator(lines: list[str]) -> str:
     """A tab, or else the punctuation, that divides most lines into the same number of cells; or else the best."""
-
     lines = [re.sub(r"(;-?[0-9]+),(?=[0-9])", r"\1.", line) for line in lines]  # a decimal comma separates nothing
 
     def share(separator: str) -> float:
@@ -70,15 +78,13 @@ def _workbook_rows(path: Path) -> list[list[str]]:
     import openpyxl
 
     if sum(part.size for part in members(path)) > limits.PAIR_FILE_BYTES:
-        raise bad_input(
-            path, None, f"it unpacks to over {limits.PAIR_FILE_BYTES // 2**20} MB, the limit for a word list"
-        )
+        cause = f"it unpacks to over {limits.PAIR_FILE_BYTES // 2**20} MB, the limit for a word list"
+        raise bad_input(path, None, cause)
     sheets = {}
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-            for sheet in openpyxl.load_workbook(
-                io.BytesIO(path.read_bytes()), read_only=True, data_only=True
-            ).worksheets:
+            workbook = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+            for sheet in workbook.worksheets:
                 sheet.reset_dimensions()
                 sheets[sheet.title] = [
                     ["" if cell is None else _cell_text(cell) for cell in row]
@@ -98,12 +104,20 @@ def _cell_text(cell: object) -> str:
 
 
 def _tidy(name: str, separator: str, lines: Iterable[list[str]]) -> Table:
-    rows, line = [], 0
+    rows = []
+    line = 0
     for line, cells in enumerate(lines, 1):
         while cells and not cells[-1]:
             cells.pop()
         if cells:
             rows.append((line, cells))
-    while any(len(cells) > 1 for _, cells in rows) and not any(cells[0] for _, cells in rows if len(cells) > 1):
+    while _first_column_is_empty(rows):
         rows = [(number, cells[1:] or cells) for number, cells in rows]
     return Table(name, separator, rows, line - len(rows))
+
+
+def _first_column_is_empty(rows: list[Row]) -> bool:
+    """A row of one cell, such as a title, does not count."""
+    wide = (cells for _, cells in rows if len(cells) > 1)
+    first = next(wide, None)
+    return first is not None and not first[0] and not any(cells[0] for cells in wide)

@@ -56,7 +56,7 @@ def members(connection: Connection, dictionary: Dictionary, source_ids: Collecti
     return connection.execute(query)
 
 
-def remove(connection: Connection, dictionary: Dictionary, source_ids: Collection[int]) -> None:
+def remove_sources(connection: Connection, dictionary: Dictionary, source_ids: Collection[int]) -> None:
     """Delete sources, with the words and the languages that nothing else in the dictionary has."""
     span = _meaning_span(connection, source_ids)
     own_meanings = meanings.c.id.between(*span) & _among(meanings.c.source_id, source_ids)
