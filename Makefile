@@ -9,7 +9,7 @@ demo: .venv/.has-udict
 
 # Each of the two test processes has one core, and BLAS's idle threads would spin on the other's.
 test: .venv/.has-test
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
+	OPENBLAS_NUM_THREADS=1 TMPDIR=$$(bash .ci/scratch) $(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check .

@@ -1,4 +1,6 @@
 import os
+from collections import Counter
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 from uuid import uuid4
 
@@ -23,6 +25,15 @@ settings.register_profile("fuzz", settings.get_profile("quick"), max_examples=50
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
+def pytest_terminal_summary(terminalreporter):
+    """One line for each reason to skip, where pytest would print one for each test."""
+    reasons = Counter(
+        report.longrepr[2].removeprefix("Skipped: ") for report in terminalreporter.stats.get("skipped", [])
+    )
+    for reason, count in reasons.most_common():
+        terminalreporter.write_line(f"SKIPPED {count}: {reason}")
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """No test sees the user's home or database, or reaches past the loopback address."""
@@ -40,18 +51,25 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setattr(requests, "get", loopback_only)
 
 
-@pytest.fixture
-def postgres():
+@contextmanager
+def new_postgres_database():
     """The URL of a new, empty database."""
-    if not (url := os.environ.get("UDICT_TEST_POSTGRES")):
+    if not os.environ.get("UDICT_TEST_POSTGRES"):
         pytest.skip("set UDICT_TEST_POSTGRES to the URL of a Postgres server")
-    url, name = make_url(url), f"udict_test_{uuid4().hex}"
+    url = make_url(os.environ["UDICT_TEST_POSTGRES"])
+    name = f"udict_test_{uuid4().hex}"
     engine = create_engine(url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
     with engine.connect() as connection:
         connection.exec_driver_sql(f"CREATE DATABASE {name}")
         yield url.set(database=name).render_as_string(hide_password=False)
         connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
     engine.dispose()
+
+
+@pytest.fixture
+def postgres():
+    with new_postgres_database() as url:
+        yield url
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

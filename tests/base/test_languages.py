@@ -163,7 +163,7 @@ def test_no_file_is_asked_for_that_does_not_exist(fetched_file, server, lang, so
 def test_the_table_has_each_published_file_once():
     from udict.base.facts import read_facts
 
-    entries = read_facts("fasttext.toml").values()
+    entries = read_facts("formats/fasttext.toml").values()
     varieties = [variety for entry in entries for variety in entry["varieties"]]
     assert sum("wiki" in entry["sources"] for entry in entries) == 294
     assert sum("cc" in entry["sources"] for entry in entries) == 158

@@ -2,11 +2,16 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack
+from functools import cache
+from hashlib import sha256
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 import pytest
@@ -14,7 +19,9 @@ from sqlalchemy import delete, insert, select
 
 import udict
 from tests import made_up
+from tests.conftest import new_postgres_database
 from udict.base.errors import UdictError
+from udict.base.files import SCRATCH_PREFIX
 from udict.base.progress import Reporter
 from udict.formats.addresses import DINU_FILES
 from udict_db import schema
@@ -34,6 +41,7 @@ COMMANDS = {
     "export model": "export model old -o {out}/model",
 }
 MOST_POINTS = 24
+SCRATCH_NAME = re.compile(rf"(?<={re.escape(SCRATCH_PREFIX)})[0-9a-f]+")
 
 
 class Scene:
@@ -56,27 +64,64 @@ class Scene:
         udict.train(home, "eng,ita", method="spectral", name="old")
         for name in ("v.npy", "d.tsv"):
             (self.out / name).write_text("a good file")
-        self.folders = {home.path / "data": self.copy / "data", self.out: self.copy / "out"}
+        self.files = world.folder
+        self.states = {}
+        self.before = self.observe()
+        self.folders = {
+            home.path / "data": self.copy / "data",
+            home.cache: self.copy / "cache",
+            self.out: self.copy / "out",
+        }
         for live, saved in self.folders.items():
             shutil.copytree(live, saved)
-        with home.read() as connection:
-            self.rows = {
-                table: connection.execute(select(table)).mappings().all() for table in schema.metadata.sorted_tables
-            }
+        self.rows = self.read_rows()
+        self.untouched = self.fingerprint()
+
+    def read_rows(self):
+        with self.home.read() as connection:
+            return {table: connection.execute(select(table)).all() for table in schema.metadata.sorted_tables}
+
+    def fingerprint(self):
+        """Every row and every file, without what differs on each try: times, and the names of scratch files."""
+        rows = [
+            row[:-1] if table is schema.stored_files else row[:]
+            for table, stored in self.read_rows().items()
+            for row in stored
+        ]
+        files = sorted(
+            (SCRATCH_NAME.sub("", str(path)), crc32(path.read_bytes()) if path.is_file() else -1)
+            for folder in self.folders
+            for path in folder.rglob("*")
+            if path.parent.name != "verdicts"  # which `observe` itself writes
+        )
+        return sha256(repr((rows, files)).encode()).digest()
 
     def restore(self):
         for live, saved in self.folders.items():
             shutil.rmtree(live)
             shutil.copytree(saved, live)
+        changed = [table for table, rows in self.read_rows().items() if rows != self.rows[table]]
+        # Deleting a row takes those that refer to it too.
+        tables = [
+            table
+            for table in self.rows
+            if table in changed or any(key.column.table in changed for key in table.foreign_keys)
+        ]
         with self.home.write() as connection:
-            for table in reversed(self.rows):
+            for table in reversed(tables):
                 connection.execute(delete(table))
-            for table, rows in self.rows.items():
-                if rows:
-                    connection.execute(insert(table), list(map(dict, rows)))
+            for table in tables:
+                if self.rows[table]:
+                    connection.execute(insert(table), [row._asdict() for row in self.rows[table]])
 
-    def state(self):
-        """All that a user can see."""
+    def state(self, fingerprint=None):
+        """All that a user can see. It follows from the rows and bytes, so it is worked out once for the same ones."""
+        fingerprint = fingerprint or self.fingerprint()
+        if fingerprint not in self.states:
+            self.states[fingerprint] = self.observe()
+        return self.states[fingerprint]
+
+    def observe(self):
         assert udict.check(self.home) == []
         info, exported = udict.info(self.home), udict.load(self.out / "model")
         runs = {
@@ -107,31 +152,75 @@ def cases():
             yield pytest.param(database, name, fault, id=f"{database}-{name}-{fault}")
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-@pytest.mark.parametrize(("any_database", "name", "fault"), list(cases()), indirect=["any_database"])
-def test_a_fault_at_any_point_loses_nothing(any_database, home, world, tmp_path, cli, name, fault):
-    scene = Scene(home, world, tmp_path)
-    command, before = [part.format(files=world.folder, out=scene.out) for part in COMMANDS[name].split()], scene.state()
-    runner = [sys.executable, Path(__file__).parent.with_name("crashing.py"), fault, *command]
-    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+@pytest.fixture(scope="module")
+def scenes(tmp_path_factory):
+    """Gives the scene in a kind of database, and the options that point a command at it."""
+
+    @cache
+    def scene_in(database):
+        folder = tmp_path_factory.mktemp("scene")
+        url = stack.enter_context(new_postgres_database()) if database == "postgres" else None
+        home = stack.enter_context(udict.Home(folder / "home", url, offline=True))
+        options = ["--offline", "--home", str(home.path), *(["--db", url] if url else [])]
+        return Scene(home, made_up.World(folder / "files"), folder), options
+
+    with ExitStack() as stack:
+        yield scene_in
+
+
+@pytest.fixture(scope="module")
+def attempt():
+    """Runs a command with a fault at a point; see tests/crashing.py."""
+    runner = [sys.executable, Path(__file__).parent.with_name("crashing.py")]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("UDICT_")}
+    environment |= {"OMP_NUM_THREADS": "1", "UDICT_BACKEND": "numpy"}
     with subprocess.Popen(runner, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment) as child:
 
-        def attempt(point):
-            print(point, file=child.stdin, flush=True)
-            return tuple(map(int, child.stdout.readline().split()))
+        def run(fault, point, command):
+            print(json.dumps([fault, point, command]), file=child.stdin, flush=True)
+            return json.loads(child.stdout.readline())
 
-        (status, points), after = attempt(0), scene.state()
-        assert status == 0 and after != before
-        statuses = set()
-        for point in np.unique(np.linspace(1, points, MOST_POINTS if fault == "kill" else 10).round().astype(int)):
+        yield run
+
+
+def points_to_try(points, fault):
+    """Evenly spread. Of two kills with only queries between them, the second would leave what the first left."""
+    spread = np.unique(np.linspace(1, len(points), MOST_POINTS if fault == "kill" else 10).round().astype(int)).tolist()
+    if fault != "kill":
+        return spread
+    return sorted({points[: point - 1].count("w"): point for point in spread}.values())
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.parametrize(("database", "name", "fault"), list(cases()))
+def test_a_fault_at_any_point_loses_nothing(scenes, attempt, cli, database, name, fault):
+    scene, options = scenes(database)
+    command = options + [part.format(files=scene.files, out=scene.out) for part in COMMANDS[name].split()]
+    scene.restore()
+    assert scene.fingerprint() == scene.untouched
+    status, points = attempt(fault, 0, command)
+    after = scene.state()
+    assert status == 0 and after != scene.before
+
+    statuses = set()
+    examined = set()
+    is_untouched = False
+    for point in points_to_try(points, fault):
+        if not is_untouched:
             scene.restore()
-            statuses.add(attempt(point)[0])
-            found = scene.state()
-            assert found in (before, after), point
-            if found == before or name not in ("remove", "runs delete"):
-                cli(*command)
-                assert scene.state() == after, point
-        assert statuses - {0} == {-9 if fault == "kill" else 1}
+        statuses.add(attempt(fault, point, command)[0])
+        left = scene.fingerprint()
+        is_untouched = left == scene.untouched
+        if left in examined:  # the same rows and bytes, from which the same follows
+            continue
+        examined.add(left)
+        found = scene.state(left)
+        assert found in (scene.before, after), point
+        if found == scene.before or name not in ("remove", "runs delete"):
+            cli(*command)
+            assert scene.state() == after, point
+        is_untouched = False
+    assert statuses - {0} == {-9 if fault == "kill" else 1}
 
 
 def test_a_full_database_is_left_as_it_was(stocked, world):
