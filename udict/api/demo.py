@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 
 from udict import sample
 from udict.api.home.home import Home
-from udict.api.ingest.lists import SPLITS, ingest_pairs
-from udict.api.ingest.vectors import ingest_vectors
+from udict.api.ingest.shortcuts import ingest_pairs, ingest_vectors
 from udict.api.results.evaluate import evaluate
 from udict.api.results.translate import Translation, translate
 from udict.api.runs.train import train
 from udict.base.progress import QUIET, Reporter
+from udict.data.splits import SOURCE_SPLITS
 from udict.evaluation.scores import Score
 from udict.formats.readers.pairs import read_pairs
 
@@ -44,5 +44,5 @@ def ingest_sample(home: Home) -> None:
     for lang in LANGUAGES:
         ingest_vectors(home, SAMPLE / f"{lang}.vec.bz2", lang=lang, name="sample")
     for link in combinations(LANGUAGES, 2):
-        for split in SPLITS:
+        for split in SOURCE_SPLITS:
             ingest_pairs(home, SAMPLE / f"{split}.tsv", langs=link, name="sample", split=split)

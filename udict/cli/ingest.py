@@ -12,9 +12,8 @@ from udict.base.text import plain
 from udict.cli import output, root
 
 if TYPE_CHECKING:
-    from udict.api.ingest.lists import IngestedDictionary
+    from udict.api.ingest.outcomes import IngestedDictionary, IngestedVectors
     from udict.api.ingest.reader import Option
-    from udict.api.ingest.vectors import IngestedVectors
 
 _LISTED_LANGUAGES = 20
 
@@ -28,7 +27,7 @@ class _Readers(click.Group):
         return plugins.names("reader")
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        from udict.api.ingest.built_in import get_reader
+        from udict.api.ingest.reader import get_reader
 
         if cmd_name not in self.list_commands(ctx):
             return None
@@ -39,12 +38,17 @@ class _Readers(click.Group):
 
         @root.with_home
         def run(home: udict.Home, location: str | None, **options: Any) -> None:
-            from udict.api.ingest.vectors import IngestedVectors
+            from udict.api.ingest.outcomes import IngestedVectors
 
             result = reader.ingest(home, location, **options)
             _show_vectors(result) if isinstance(result, IngestedVectors) else _show_dictionary(result)
 
-        location = click.Argument(["location"], required=not reader.location.startswith("["), metavar=reader.location)
+        location = click.Argument(
+            ["location"],
+            required=not reader.location.startswith("["),
+            metavar=reader.location,
+            nargs=-1 if "..." in reader.location else 1,
+        )
         return click.Command(
             cmd_name, callback=run, params=[location, *map(_option, reader.options)], help=reader.__doc__
         )
@@ -97,3 +101,5 @@ def _show_vectors(result: IngestedVectors) -> None:
         rows = ", ".join(f"{count:,} {reason}" for reason, count in result.left_out.items())
         remedy = "; if the file is not UTF-8, give --encoding" if "undecodable" in result.left_out else ""
         output.Terminal().warn(f"rows left out: {rows}{remedy}")
+    for further in result.further:
+        _show_vectors(further)

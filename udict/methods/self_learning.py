@@ -10,7 +10,7 @@ import numpy as np
 from udict.base.languages import LanguagePair
 from udict.base.settings import setting
 from udict.data.pairs import NO_PAIRS, Pairs
-from udict.data.spelling import SpellingEvidence, similarity
+from udict.data.spelling import SpellingEvidence, similarity, spellings_of
 from udict.data.vectors import Floats, Rows
 from udict.methods import spectral
 from udict.methods.base import Job, Maps, Method, between
@@ -140,7 +140,7 @@ class SelfLearning:
         if len(implied):
             scores += _IMPLIED * implied.lists(left, right)
         if self.settings.spelling:
-            spellings = first.vectors.spellings, second.vectors.spellings
+            spellings = spellings_of(first.vectors), spellings_of(second.vectors)
             alike = similarity(*spellings, left, right)
             evidence = SpellingEvidence.fit(*spellings, known.first, known.second, alike)
             own = known.lists(left, right)

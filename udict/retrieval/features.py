@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from udict.data.spelling import similarity
+from udict.data.spelling import similarity, spellings_of
 from udict.data.vectors import Floats, Rows
 from udict.operations import Array
 from udict.retrieval.csls import NEIGHBOURS
@@ -101,7 +101,7 @@ def _spelling(direction: "Direction", ranker: Ranker, left: Rows, right: Rows) -
     a, b = (direction.source, direction.target)[::turn]
     if (evidence := ranker.spelling.get((a, b))) is None:
         return {}
-    first, second = (direction.asked.spellings, direction.model.vectors[direction.target].spellings)[::turn]
+    first, second = (spellings_of(direction.asked), spellings_of(direction.model.vectors[direction.target]))[::turn]
     sides = (left, right)[::turn]
     alike = similarity(first, second, *sides)
     endings, beginnings = evidence.of_affixes(first, second, *sides)

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from udict.api.dictionaries.pairs import Names
-from udict.api.home.home import Home, checked_name
+from udict.api.home.home import Home
 from udict.api.runs.planning import Request, make_plan
 from udict.api.runs.recording import Recorder
 from udict.api.runs.stored import find_run, list_runs
 from udict.base.errors import UdictError
 from udict.base.locks import exclusive
+from udict.base.text import checked_name
 from udict.methods import DEFAULT_METHOD
 from udict.model.files import Snapshot
 from udict.operations.discovery import Backend, get_backend

@@ -13,12 +13,14 @@ from udict.api.dictionaries.pairs import Names
 from udict.api.dictionaries.partial_copies import hint
 from udict.api.dictionaries.shelf import NO_DICTIONARY, Shelf, open_shelf
 from udict.api.home.home import Home
+from udict.api.home.stored_vectors import choose_vectors
 from udict.api.ingest.panlex import add_missing_languages
-from udict.api.ingest.vectors import choose_vectors, ingest_vectors
+from udict.api.ingest.shortcuts import ingest_vectors
 from udict.api.selection.datasets import read_dataset
 from udict.base.errors import UdictError
 from udict.base.files import checksum
 from udict.base.languages import LanguagePair, suggest
+from udict.base.limits import DEFAULT_WORDS
 from udict.data.pairs import NO_PAIRS, Pairs, check_connected, looks_swapped
 from udict.data.scores import direct_scores, scored_table, two_hop_scores
 from udict.data.seen import Directions, Seen, without, words_to_hide
@@ -26,7 +28,6 @@ from udict.data.selection import rows_of, usable_pairs
 from udict.data.survey import Survey
 from udict.data.vectors import MISSING, Vectors
 from udict.formats import addresses
-from udict.formats.readers.vectors import DEFAULT_LIMIT
 from udict.model.model import Model
 
 FEW_PAIRS = 2000
@@ -73,7 +74,7 @@ def without_pairs(home: Home, wanted: Wanted) -> TrainingData:
         raise UdictError(
             f"There are no vectors for {', '.join(missing)}. Run, with a file or without --offline:{commands}"
         )
-    for lang, address in {lang: addresses.fasttext(lang, None, DEFAULT_LIMIT) for lang in missing}.items():
+    for lang, address in {lang: addresses.fasttext(lang, None, DEFAULT_WORDS) for lang in missing}.items():
         home.reporter.say(f"{lang} has no vectors; fetching fastText's, {address.size}")
     for lang in missing:
         chosen[lang] = ingest_vectors(home, lang=lang).vector_set

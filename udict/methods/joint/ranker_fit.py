@@ -8,7 +8,7 @@ import numpy as np
 
 from udict.base.languages import LanguagePair
 from udict.data.seen import Directions
-from udict.data.spelling import SpellingEvidence, similarity
+from udict.data.spelling import SpellingEvidence, similarity, spellings_of
 from udict.data.vectors import Floats
 from udict.methods.base import Job, Maps
 from udict.methods.validation import model_of
@@ -74,7 +74,7 @@ def fit_ranker(
         queries = queries[queries < VOCABULARY][:: -(-len(queries) // _MOST_QUERIES)]
         if len(queries):
             table, found = features.describe(model.direction(*link), ranker, queries, CANDIDATES)
-            first, second = (job.spaces[lang].vectors.spellings for lang in link)
+            first, second = (spellings_of(job.spaces[lang].vectors) for lang in link)
             alike = similarity(first, second, gold.first, gold.second) >= 0.5
             unlike = ~np.isin(queries, gold.first[alike])
             examples[link] = _examples(table, gold.lists(queries[:, None], found), unlike)
