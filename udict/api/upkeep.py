@@ -8,6 +8,7 @@ from udict.api.dictionaries.shelf import choose_dictionaries
 from udict.api.home.folders import KINDS
 from udict.api.home.home import Home
 from udict.api.home.stored_languages import stored_languages
+from udict.api.runs.stored import record_of
 from udict.base.errors import UdictError, unknown
 from udict.base.languages import language
 from udict_db import datasets, dictionaries, health, runs, stored_files
@@ -23,7 +24,8 @@ def remove_dictionary(home: Home, name: str) -> None:
 
 def remove_dataset(home: Home, name: str) -> None:
     with home.write() as connection:
-        if name not in (known := datasets.recipes(connection)):
+        known = datasets.recipes(connection)
+        if name not in known:
             raise unknown("data set", name, known, "see `udict dataset list`")
         datasets.remove(connection, name)
 
@@ -39,7 +41,9 @@ def remove_vectors(home: Home, lang: str, name: str | None = None) -> str:
         if name not in own:
             raise unknown(f"vector set of {lang} called", name, own, "see `udict info`")
         vector_sets.remove(connection, lang, name)
-        if heir := own.pop(name).is_default and next(iter(own), None):
+        removed = own.pop(name)
+        if removed.is_default and own:
+            heir = next(iter(own))
             vector_sets.make_default(connection, lang, heir)
             home.reporter.say(f"The default vectors of {lang} are now {heir}")
     home.tidy()
@@ -74,7 +78,7 @@ def _users_of_folders(connection: Connection) -> dict[tuple[str, str], list[str]
         users.setdefault(("vectors", found.checksum), []).append(f"the set {found.name} of {found.language}")
     for run in runs.every(connection):
         models = [*filter(None, [run.model]), *runs.checkpoints_of(connection, run).values()]
-        held = [("vectors", entry["checksum"]) for entry in run.provenance["vectors"].values()]
+        held = [("vectors", used.checksum) for used in (record_of(run).origins.vectors or {}).values()]
         for key in dict.fromkeys([*held, *(("models", model) for model in models)]):
             users.setdefault(key, []).append(f"the run {run.name}")
     for dictionary in dictionaries.every(connection).values():

@@ -17,7 +17,7 @@ from udict.cli import output
 
 if TYPE_CHECKING:
     from udict.api.results.translate import Attested, Translation
-    from udict.model.model import Candidate
+    from udict.model.searcher import Candidate
 
 _LABEL_WIDTH = len("predicted")
 _NAMED_SOURCES = 2

@@ -60,7 +60,7 @@ def train(
 def _read_config(file: Path | None) -> tuple[str, dict[str, Any]]:
     """The method and its settings, which stand at the top of the file or in a table `settings`."""
     from udict.base.settings import read_toml
-    from udict.methods import DEFAULT_METHOD
+    from udict.methods.base import DEFAULT_METHOD
 
     settings = read_toml(file) if file else {}
     method = settings.pop("method", DEFAULT_METHOD)
@@ -71,14 +71,14 @@ def _read_config(file: Path | None) -> tuple[str, dict[str, Any]]:
 
 
 def _show_run(run: Run) -> None:
-    facts = run.provenance
-    if scores := facts.get("validation"):
-        score_tables.show_held_out(scores)
+    record = udict.record_of(run)
+    if record.validation:
+        score_tables.show_held_out(record.validation)
         output.line()
-    if unaligned := facts.get("unaligned"):
-        output.line(f"Not aligned: {', '.join(unaligned)}")
+    if record.unaligned:
+        output.line(f"Not aligned: {', '.join(record.unaligned)}")
         output.line("Nothing is predicted between languages that have not aligned with each other.")
-    output.line(f"Run {run.name}: {', '.join(run.languages)} by {facts['method']} on {facts['backend']}")
+    output.line(f"Run {run.name}: {', '.join(run.languages)} by {record.method} on {record.backend}")
 
 
 @root.main.command()

@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from udict.api.dictionaries.pairs import Names
-from udict.api.home.home import Home, checked_name
+from udict.api.home.home import Home
 from udict.api.runs.planning import Request, make_plan
 from udict.api.runs.recording import Recorder
 from udict.api.runs.stored import find_run, list_runs, record_of
 from udict.base.errors import UdictError
 from udict.base.locks import exclusive
+from udict.base.text import checked_name
 from udict.methods.base import DEFAULT_METHOD
 from udict.model.record import RunRecord
 from udict.operations.contract import Backend
