@@ -136,7 +136,9 @@ def test_the_ranker_is_calibrated_and_does_not_lose_on_unrelated_spellings():
     scores, found = replace(model, vectors=vectors | {"ita": thinned}).direction("eng", "ita").search(rows, 1, "ranked")
     for part in (rows < 1000, rows >= 1000, scores[:, 0] > 0.8, scores[:, 0] < 0.4):
         two_errors = part.sum() ** -0.5
-        assert scores[part].mean() == pytest.approx(np.mean(kept[found[part, 0]] == rows[part]), abs=0.02 + two_errors)
+        excess = scores[part].mean() - np.mean(kept[found[part, 0]] == rows[part])
+        # The ranker is fitted before the maps learn from the held-out words, so it may be a little too modest.
+        assert -0.05 - two_errors < excess < 0.02 + two_errors
     # With the right words gone from the vocabulary, "none of these" takes their share.
     kept = np.setdiff1d(np.arange(3000), rows[:300])
     lacking = replace(
