@@ -39,7 +39,11 @@ def answer(cli, word, *options, source="eng"):
 )
 def test_a_word_is_found_as_people_type_it(lists, cli, typed, expected):
     found = answer(cli, typed)
-    assert (found["word"], found["translations"][0]["word"], found["translations"][0]["kind"]) == (typed, expected, "attested")
+    assert (found["word"], found["translations"][0]["word"], found["translations"][0]["kind"]) == (
+        typed,
+        expected,
+        "attested",
+    )
     assert "lemma" not in found
 
 
@@ -77,7 +81,9 @@ def test_senses_stay_apart_with_panlexs_definitions(any_database, home, tmp_path
     glosses = {entry["word"]: entry["sense"]["gloss"] for entry in found}
     assert glosses == {"banca": "keeps money", "riva": "edge of a river", "sponda": "edge of a river"}
     shown = cli("translate", "bank", "--from", "eng", "--to", "ita").stdout
-    assert shown.index("1. keeps money") < shown.index("banca") < shown.index("2. edge of a river") < shown.index("riva")
+    assert (
+        shown.index("1. keeps money") < shown.index("banca") < shown.index("2. edge of a river") < shown.index("riva")
+    )
 
 
 def test_a_readers_glosses_and_parts_of_speech_are_kept(any_database, home, tmp_path, cli):
@@ -126,7 +132,7 @@ def test_a_dictionary_is_exported_with_no_run(home, tmp_path, cli):
 
 
 def test_among_many_languages_the_target_must_be_named(home, tmp_path, cli):
-    codes = "eng ita spa fra deu swh wol fin rus pol nld".split()
+    codes = ["eng", "ita", "spa", "fra", "deu", "swh", "wol", "fin", "rus", "pol", "nld"]
     panlex(home, tmp_path, [(5, 1, [meaning(" ".join(f"{code}:{code}" for code in codes))])])
     assert "--to" in cli("translate", "eng", "--from", "eng", fails=True).stderr
     assert "--langs" in cli("export", "dictionary", "-o", tmp_path / "d.tsv", fails=True).stderr

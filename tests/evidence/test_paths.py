@@ -118,7 +118,9 @@ def test_one_step_may_be_a_prediction(stocked, world, tmp_path, cli):
     udict.train(stocked, "eng,ita", method="spectral")
     assert predicted(stocked, "w330", "wol", "ita")[0] == world.word("ita", 330)
     assert predicted(stocked, world.word("ita", 331), "ita", "wol")[0] == "w331"
-    assert "a prediction" in " ".join(cli("translate", "w330", "--from", "wol", "--to", "ita", "--explain").stdout.split())
+    assert "a prediction" in " ".join(
+        cli("translate", "w330", "--from", "wol", "--to", "ita", "--explain").stdout.split()
+    )
 
 
 def test_a_direction_with_no_evidence_names_what_to_ingest(stocked, tmp_path, cli):

@@ -17,7 +17,10 @@ def lesson(seed, queries=300):
     rng = np.random.default_rng(seed)
     owners = np.repeat(np.arange(queries), 4)
     right = (np.arange(4) == rng.integers(6, size=(queries, 1))).ravel()
-    features = {"spelling: alike": np.zeros(len(owners), "f"), "new: hint": (right + 0.2 * rng.standard_normal(len(right))).astype("f")}
+    features = {
+        "spelling: alike": np.zeros(len(owners), "f"),
+        "new: hint": (right + 0.2 * rng.standard_normal(len(right))).astype("f"),
+    }
     return fitting.Lesson(Pool(Candidates(owners, [""] * len(owners)), features), right)
 
 

@@ -18,7 +18,7 @@ from udict.cli import output
 if TYPE_CHECKING:
     from udict.api.answers.translate import Translation
     from udict.graph.attested import Attested
-    from udict.model.model import Candidate
+    from udict.model.searcher import Candidate
     from udict.ranking.predicting import Prediction
 
 _LABEL_WIDTH = len("predicted")

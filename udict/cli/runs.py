@@ -51,9 +51,9 @@ def show(home: udict.Home, run: str | None, as_json: bool) -> None:
         metrics = [dict(zip(("epoch", "name", "subject", "value"), row, strict=True)) for row in details.metrics]
         output.print_json(summary | {"metrics": metrics})
         return
-    held_out = summary.pop("validation", None)
+    summary.pop("validation", None)
     _show_facts(summary)
-    if held_out:
+    if held_out := udict.record_of(details.run).validation:
         output.line()
         score_tables.show_held_out(held_out)
     _show_metrics(details.metrics, "Epoch" if "epochs" in summary["settings"] else "Step")

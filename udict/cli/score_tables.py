@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from udict.cli import output
 from udict.cli.output import share
@@ -11,6 +11,7 @@ from udict.cli.output import share
 if TYPE_CHECKING:
     from udict.evaluation.comparison import Difference
     from udict.evaluation.scores import Score
+    from udict.model.record import HeldOutScore
 
 COVERAGE = "Coverage: the share of words that have a vector, as does a translation."
 _RULES = {
@@ -93,9 +94,9 @@ def show_details(scores: Sequence[Score]) -> None:
     )
 
 
-def show_held_out(scores: Mapping[str, Mapping[str, Any]]) -> None:
+def show_held_out(scores: Mapping[str, HeldOutScore]) -> None:
     """A run's own check, by direction."""
-    rows = ([name, found["words"], share(found["p1"]), share(found["p10"])] for name, found in scores.items())
+    rows = ([name, found.words, share(found.p1), share(found.p10)] for name, found in scores.items())
     output.table(["Direction", ">Held-out words", ">P@1", ">P@10"], rows)
     output.notes(
         "Held-out words: dictionary words that were hidden from the model to check it.", *explain_precision([1, 10])

@@ -14,7 +14,10 @@ def demo() -> None:
     """Run the whole job on a bundled sample, offline, in a scratch folder."""
     result = udict.demo(output.Terminal())
     for heading, translations in (
-        ("Swahili has no vectors, and only a list into English. With no run, it reaches\nItalian through that:", result.before),
+        (
+            "Swahili has no vectors, and only a list into English. With no run, it reaches\nItalian through that:",
+            result.before,
+        ),
         ("After training, a predicted step answers where the dictionaries end:", result.after),
         ("Words that the model was not trained on, by its maps and ranker alone:", result.translations),
     ):
@@ -50,7 +53,7 @@ def backends(context: click.Context, as_json: bool) -> None:
 @root.as_json
 def check(name: str, only: str, as_json: bool) -> None:
     """Hold a backend to the NumPy reference, and time both."""
-    from udict.testing import check_backend
+    from udict.testing.conformance import check_backend
 
     with output.Terminal().task(f"Checking {name}"):
         results = list(check_backend(name, only))

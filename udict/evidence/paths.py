@@ -229,7 +229,9 @@ class _Search:
 
     def _lemma_start(self) -> Front:
         rare = np.flatnonzero(self.degrees < _FEW_MEANINGS)
-        lemmas = find_lemmas(self.network, [self.question.words[query] for query in rare.tolist()], self.question.source)
+        lemmas = find_lemmas(
+            self.network, [self.question.words[query] for query in rare.tolist()], self.question.source
+        )
         places, words = _flattened([[] if lemma is None else [lemma] for lemma in lemmas])
         return Front.start(rare[places], words, np.ones(len(words)))
 

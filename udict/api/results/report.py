@@ -49,12 +49,12 @@ class _Training:
 
     @classmethod
     def of(cls, model: Model) -> "_Training":
-        record = model.provenance
+        record = model.record
         held_out = {}
         for source, target in permutations(model.languages, 2):
-            if found := record.get("validation", {}).get(f"{source}-{target}"):
-                held_out[source, target] = _HeldOut(found["words"], found["p1"], found["p10"])
-        return cls(held_out, "epochs" in record["settings"])
+            if found := (record.validation or {}).get(f"{source}-{target}"):
+                held_out[source, target] = _HeldOut(found.words, found.p1, found.p10)
+        return cls(held_out, "epochs" in record.settings)
 
 
 class _Standing(NamedTuple):
