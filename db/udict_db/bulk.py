@@ -50,8 +50,9 @@ def append_lexicon(
 ) -> None:
     """Add a dictionary's content. Rows refer to each other by position, and are given ids here.
 
-    sources: as for `append_sources`. expressions: language, text. meanings: source, weight.
-    denotations: meaning, expression. In the first three, a row that has an `id` is stored, and only referred to.
+    sources: as for `append_sources`. expressions: language, text. meanings: source, weight, and
+    perhaps gloss and part. denotations: meaning, expression.
+    In the first three, a row that has an `id` is stored, and only referred to.
     """
     source_ids = append_sources(connection, dictionary_id, sources)
 

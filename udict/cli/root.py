@@ -37,7 +37,7 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on this Da
 retrieval = click.option(
     "--retrieval",
     type=click.Choice(["combined", "ranked", "csls", "nn", "invsoftmax", "invrank"]),
-    help="combined uses all the evidence. The others are a run's own rules, of which ranked, or else csls, is the default.",
+    help="combined uses all the evidence. The others are a run's own rules; ranked, or else csls, is the default.",
 )
 evidence = click.option("--evidence", default="", metavar="paths,space", help="The kinds to combine. Default: all.")
 via = click.option("--via", default="", metavar="fra,deu", help="Add two-hop pairs through these languages.")

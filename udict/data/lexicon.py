@@ -38,6 +38,8 @@ class Meaning:
     words: Sequence[Word]
     source: int = 0
     weight: float | None = None
+    gloss: str | None = None  # what tells this sense from a word's others
+    part: str | None = None  # of speech
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,9 @@ class Lexicon:
     expressions: pa.Table  # language, text
     meanings: pa.Table  # source, weight
     denotations: pa.Table  # meaning, expression; no row twice
-    # Only a graph keeps the next three.
     glosses: pa.Table = field(default_factory=lambda: NO_GLOSSES)  # meaning, language (or null), text
     parts: pa.Table = field(default_factory=lambda: NO_PARTS)  # meaning, text: its part of speech
-    names: Mapping[str, str] = field(default_factory=dict)  # of the languages
+    names: Mapping[str, str] = field(default_factory=dict)  # of the languages; only a graph keeps them
 
     @classmethod
     def of(cls, sources: Sequence[Source], meanings: Iterable[Meaning]) -> "Lexicon":
@@ -60,9 +61,15 @@ class Lexicon:
         weights = []
         meaning_column = []
         expression_column = []
+        glosses = []
+        parts = []
         for number, meaning in enumerate(meanings):
             owners.append(meaning.source)
             weights.append(meaning.weight)
+            if meaning.gloss:
+                glosses.append({"meaning": number, "text": meaning.gloss})
+            if meaning.part:
+                parts.append({"meaning": number, "text": meaning.part})
             for word in dict.fromkeys(meaning.words):
                 meaning_column.append(number)
                 expression_column.append(positions.setdefault(word, len(positions)))
@@ -83,13 +90,16 @@ class Lexicon:
             pa.table(expressions),
             pa.table({"source": pa.array(owners, pa.int32()), "weight": pa.array(weights, pa.float64())}),
             pa.table(denotations),
+            pa.Table.from_pylist(glosses, NO_GLOSSES.schema),
+            pa.Table.from_pylist(parts, NO_PARTS.schema),
         )
 
     def with_checksums(self) -> "Lexicon":
         """The same, where sources without a checksum have one of the whole content."""
         if all(source.checksum for source in self.sources):
             return self
-        tables = (table.to_pydict() for table in (self.expressions, self.meanings, self.denotations))
+        senses = filter(len, (self.glosses, self.parts))
+        tables = (table.to_pydict() for table in (self.expressions, self.meanings, self.denotations, *senses))
         content = checksum(repr(part).encode() for part in (self.sources, *tables))
         return replace(self, sources=[replace(source, checksum=source.checksum or content) for source in self.sources])
 
@@ -98,7 +108,18 @@ class Lexicon:
 
     def store_tables(self) -> tuple[pa.Table, pa.Table, pa.Table, pa.Table]:
         """Sources, expressions, meanings and denotations, as the store takes them."""
-        return self.source_table(), self.expressions, self.meanings, self.denotations
+        return self.source_table(), self.expressions, self.meaning_table(), self.denotations
+
+    def meaning_table(self) -> pa.Table:
+        """The meanings with their glosses and parts of speech. A row holds one gloss: in English, if there is one."""
+        is_english = pc.equal(self.glosses["language"], "eng").fill_null(False)
+        glosses = pa.concat_tables([self.glosses.filter(is_english), self.glosses])
+        meanings = self.meanings
+        for name, texts in (("gloss", glosses), ("part", self.parts)):
+            if len(texts):
+                firsts = pc.index_in(np.arange(len(meanings), dtype=np.int32), texts["meaning"].cast(pa.int32()))
+                meanings = meanings.append_column(name, pc.replace_substring(texts["text"].take(firsts), "\0", ""))
+        return meanings
 
     def source_table(self) -> pa.Table:
         """The sources under the names of the store's columns."""

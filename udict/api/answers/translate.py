@@ -183,11 +183,8 @@ class Translator:
             return (vectors.find(words) != MISSING).tolist()
         if vectors:
             known = (find_as_typed(vectors, words, self.source) != MISSING).tolist()
-        headwords = iter(
-            find_headwords(
-                self._witnesses.network, [w for w, k in zip(words, known, strict=True) if not k], self.source
-            )
-        )
+        others = [word for word, has_vector in zip(words, known, strict=True) if not has_vector]
+        headwords = iter(find_headwords(self._witnesses.network, others, self.source))
         return [has_vector or bool(next(headwords)) for has_vector in known]
 
     def _suggest(self, word: str, model: Model | None) -> list[str]:

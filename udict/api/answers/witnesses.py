@@ -17,6 +17,7 @@ from udict.model.model import Model
 from udict.operations.contract import Backend
 from udict.ranking.combiner import combiner_of
 from udict.ranking.predicting import COMBINED, Prediction, Predictor
+from udict_db import vectors as vector_sets
 from udict_db.runs import Run
 
 _FEW_LANGUAGES = 10  # that are all meant where none is named
@@ -45,6 +46,8 @@ class Witnesses:
         self._predictors: dict[Model | None, Predictor] = {}
         self._named = run if run is None or isinstance(run, Model) else self._load(run)
         self._runs = [] if run else [found for found in reversed(list_runs(home)) if found.model]
+        with home.read() as connection:
+            self._with_vectors = {found.language for found in vector_sets.every(connection)}
         self.network = Network([])
         self._listed: set[str] = set()
         self._is_partial = False
@@ -63,7 +66,7 @@ class Witnesses:
 
     @cached_property
     def languages(self) -> set[str]:
-        return self._listed | self.languages_of_runs
+        return self._listed | self.languages_of_runs | self._with_vectors
 
     def language(self, code: str) -> str:
         return language(code, self.languages)

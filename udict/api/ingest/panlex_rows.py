@@ -49,7 +49,7 @@ def append_missing(connection: Connection, dictionary: Dictionary, lexicon: Lexi
         dictionary.id,
         _with_ids(source_rows, stored.sources, sources.read),
         _with_ids(lexicon.expressions, stored.expressions, words.read),
-        _with_ids(lexicon.meanings, stored.meanings, meanings),
+        _with_ids(lexicon.meaning_table(), stored.meanings, meanings),
         _new_denotations(lexicon, meanings, words.read),
     )
 

@@ -72,7 +72,7 @@ class Copy(ABC):
 
     @abstractmethod
     def tables(self, uids: Sequence[str], *, whole: bool) -> RawTables:
-        """The content for these varieties. Glosses and names are wanted only of a `whole` copy."""
+        """The content for these varieties. Names are wanted only of a `whole` copy."""
 
     def languages(self, codes: Container[str] | None = None) -> dict[str, str]:
         """udict's code for each of the `varieties` that has a well-formed uid."""

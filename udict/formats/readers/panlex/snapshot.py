@@ -68,7 +68,7 @@ class CsvSnapshot(Copy):
             self._batches("denotation", _DENOTATION),
             self._batches("meaning", _MEANING),
             {row["id"]: rated_source(**row) for row in listed.to_pylist()},
-            glosses=self._glosses() if whole else (),
+            glosses=self._glosses(),
             names=self._names(rows) if whole else {},
         )
 
