@@ -80,6 +80,17 @@ def test_the_method_and_reader_tutorials(site, stocked, world):
     assert udict.evaluate(stocked)[0].precision[1] > 0.95
 
 
+def test_the_evidence_tutorial(site, stocked, world):
+    udict.ingest_pairs(stocked, world.write("law.tsv", "law\tlegge\nvote\tvotazione\n"), langs="eng,ita", name="law")
+    asked = ("translate", "votation", "--from", "eng", "--to", "ita", "--json", "--explain")
+    assert json.loads(site.run(*asked))["translations"] == []
+    site.install(tutorial("plugins.md"))
+    (best,) = json.loads(site.run(*asked))["translations"]
+    assert best["word"] == "votazione" and best["evidence"]["cognates"]["because"] == "it is spelt like votation"
+    site.run("train", "--langs", "eng,ita", "--set", "steps=0")
+    assert "cognates: score" in udict.load_run(stocked).combiner["names"]
+
+
 @pytest.mark.parametrize(("method", "options"), [("rotation", []), ("pull", ["--set", "epochs=300"])])
 def test_the_tutorials_of_the_two_base_classes(site, stocked, method, options):
     site.install(tutorial("plugins.md"))
