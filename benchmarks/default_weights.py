@@ -101,6 +101,17 @@ class Tasks:
                 for network in (self.dense, self.lists, Network([])):
                     yield from taken(network, model, link, pairs, words)
 
+    def with_a_predicted_step(self):
+        """Spanish and Finnish have no vectors here, and only an English list."""
+        english = ("eng", "ita")
+        finnish = [(word, italian) for (_, italian), (word, _) in zip(*self.xling.values(), strict=True)]
+        spanish_list = self.network("spanish", {("eng", "spa"): self.options.data / "muse/en-es.0-5000.txt"})
+        finnish_list = self.network("finnish", {("fin", "eng"): self.options.freedict / "fin-eng.tsv"})
+        for method, words in (("joint", 1200), ("spectral", 400)):
+            model = self.model(XLING[english], {english: self.xling[english][FOR_MAPS]}, method)
+            yield from both_ways(spanish_list, model, ("ita", "spa"), self.muse["ita", "spa"], words)
+            yield from both_ways(finnish_list, model, ("fin", "ita"), finnish[FOR_LESSONS], words)
+
     def kept_back(self):
         for link, pairs in self.xling.items():
             for model in (None, self.model(XLING[link], {link: pairs[FOR_MAPS]})):
@@ -145,7 +156,7 @@ if __name__ == "__main__":
     parser.add_argument("--large", type=Path, required=True, help="a folder with fin.vec and rus.vec")
     parser.add_argument("--work", type=Path, required=True, help="a folder for homes and models, which are used again")
     tasks = Tasks(parser.parse_args())
-    every = [*tasks.without_a_run(), *tasks.with_a_run()]
+    every = [*tasks.without_a_run(), *tasks.with_a_run(), *tasks.with_a_predicted_step()]
     names = list(dict.fromkeys(name for lesson in every for name in lesson.pool.features))
     fitted = fit_combiner(untrained(names), every, firmness=10, passes=30, rate=0.01)
     for label, *kept in tasks.kept_back():

@@ -162,7 +162,9 @@ def test_training_includes_a_language_that_has_no_vectors(stocked, world, tmp_pa
     assert udict.show_run(stocked).run.languages == langs.split(",")
     found = udict.translate(stocked, "w7", "wol")
     assert [entry.translations[0].word for entry in found] == [world.word(lang, 7) for lang in langs.split(",")[:-1]]
-    cli("report", "-o", tmp_path / "r.html")
+    has_maps = "ita" in langs
+    for command in (("report", "-o", tmp_path / "r.html"), ("eval",), ("export", "model", "-o", tmp_path / "m")):
+        assert ("no shared space" in cli(*command, fails=not has_maps).stderr) != has_maps
     cli("export", "dictionary", "-o", tmp_path / "d.tsv")
     assert udict.check(stocked) == []
 

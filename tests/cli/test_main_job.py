@@ -111,7 +111,7 @@ def test_exported_vectors_translate_in_gensim(stocked, world, cli, tmp_path):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("translate dog --from eng", "no run yet"),
+        ("translate dog --from eng --no-lookup", "no run yet"),
         ("train --langs eng", "at least 2"),
         ("train --langs eng,ita --dict nope", "no dictionary 'nope'; choose from words"),
         ("train --langs eng,ita --method nope", "spectral"),

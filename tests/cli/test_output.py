@@ -47,11 +47,8 @@ def test_an_entry_keeps_attested_and_predicted_words_apart(shown):
         (found(known=False), "  unknown word"),
         (found(known=False, suggestions=["dig", "dug"]), "  unknown word; did you mean dig, dug?"),
         (found(unaligned="ita has not aligned"), "  ita  predicted  nothing: eng and ita have not aligned"),
-        (
-            found(known=False, attested=[("x", 1, ["a"])]),
-            "       predicted  nothing: the model does not know this word",
-        ),
-        (found(known=False, predicted=[("x", 0.5)]), "  ita  predicted  x 50% (guessed from subwords)"),
+        (found(), "  ita  predicted  nothing: no evidence has a translation"),
+        (found(known=False, predicted=[("x", 0.5)]), "  ita  predicted  x 50% (guessed from parts of the word)"),
         (found(retrieval="csls", predicted=[("x", 0.5), ("y", -0.1)]), "  ita  predicted  x, y"),
     ],
 )
@@ -102,8 +99,8 @@ def test_every_output_says_when_nothing_is_predicted(stocked, world, cli, tmp_pa
     udict.ingest_vectors(stocked, file, lang="spa", default=True)
     assert "Nothing is predicted" in cli("train", "--langs", "eng,ita,spa", "--method", "spectral").stdout
     export = ("export", "dictionary", "-o", "-", "--langs")
-    assert "It holds no predictions" in cli(*export, "eng,spa").stderr
-    assert "no predictions" not in cli(*export, "eng,ita").stderr
+    assert "the shared space predicts nothing" in cli(*export, "eng,spa").stderr
+    assert "predicts nothing" not in cli(*export, "eng,ita").stderr
     assert "Nothing was attested or predicted" in cli(*export, "eng,ita", "--headwords", world.write("w", "zz")).stderr
     cli("report", "-o", tmp_path / "r.html")
     verdict = " ".join((tmp_path / "r.html").read_text().partition("Test scores")[0].split())

@@ -95,7 +95,7 @@ def test_a_link_to_a_file_stays_a_link(folder, cli):
     ],
 )
 def test_a_name_that_promises_another_format_is_refused_before_any_work(folder, cli, monkeypatch, command):
-    monkeypatch.setattr("udict.retrieval.space.SharedSpace.project", lambda *_: pytest.fail("the work began"))
+    monkeypatch.setattr("udict.retrieval.space.Space.project_rows", lambda *_: pytest.fail("the work began"))
     assert "annot" in cli(*command.split(), fails=True).stderr
     assert not list(folder.iterdir())
 

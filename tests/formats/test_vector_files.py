@@ -166,7 +166,7 @@ def test_a_fasttext_model_gives_unknown_words_a_vector(home, world, cli, tmp_pat
     udict.ingest_pairs(home, world.pair_file("eng", "ita", range(200)), langs="eng,ita", name="d")
     udict.export_model(home, udict.train(home, "eng,ita"), output=tmp_path / "model")
     assert udict.load(tmp_path / "model").translate(words[300] + "s", "eng", "ita")[0][0].word == world.word("ita", 300)
-    assert "from subwords" in cli("translate", words[300] + "s", "--from", "eng").stdout
+    assert "from parts of the word" in cli("translate", words[300] + "s", "--from", "eng").stdout
     with pytest.raises(UdictError, match="cut off"):
         read_vectors(world.write("cut.bin", (tmp_path / "m.bin").read_bytes()[:5000]))
 

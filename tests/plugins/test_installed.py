@@ -83,7 +83,7 @@ def test_the_method_and_reader_tutorials(site, stocked, world):
 def test_the_evidence_tutorial(site, stocked, world):
     udict.ingest_pairs(stocked, world.write("law.tsv", "law\tlegge\nvote\tvotazione\n"), langs="eng,ita", name="law")
     asked = ("translate", "votation", "--from", "eng", "--to", "ita", "--json", "--explain")
-    assert json.loads(site.run(*asked))["translations"] == []
+    assert udict.translate(stocked, "votation", "eng", "ita")[0].translations == []
     site.install(tutorial("plugins.md"))
     (best,) = json.loads(site.run(*asked))["translations"]
     assert best["word"] == "votazione" and best["evidence"]["cognates"]["because"] == "it is spelt like votation"

@@ -57,15 +57,16 @@ def test_translate_predicts_only_where_the_languages_have_aligned(failed, world,
         "translate", world.word("eng", 3), world.word("eng", 350), "--from", "eng", "--to", "ita,spa", "--json"
     )
     _, attested, sound, refused = map(json.loads, result.stdout.splitlines())
-    assert [entry["kind"] for entry in attested["translations"]] == ["attested"]
+    assert attested["translations"][0]["kind"] == "attested"
     assert sound["translations"][0]["word"] == world.word("ita", 350)
-    assert refused["translations"] == []
+    assert not any("space" in entry.get("evidence", ()) for entry in attested["translations"] + refused["translations"])
+    assert all(entry["score"] < 0.1 for entry in refused["translations"])
     assert "spa has not aligned" in refused["unaligned"]
     assert "spa has not aligned" in result.stderr
 
 
 def test_exports_and_scores_heed_the_verdict(failed, world, cli, tmp_path):
-    said = cli("export", "dictionary", "--langs", "eng,spa", "-o", tmp_path / "d.csv").stderr
+    said = cli("export", "dictionary", "--langs", "eng,spa", "--evidence", "space", "-o", tmp_path / "d.csv").stderr
     with (tmp_path / "d.csv").open() as stream:
         assert {row["kind"] for row in csv.DictReader(stream)} == {"attested"}
     assert "spa has not aligned" in said

@@ -29,6 +29,7 @@ _WITH_CONFIDENCE = ("combined", "ranked")
 class Field(NamedTuple):
     label: str
     pieces: Sequence[str]  # a line may break between two of them
+    depth: int = 0
 
 
 class EntryWriter:
@@ -86,7 +87,7 @@ def _language(code: str, fields: Sequence[Field]) -> Iterator[str]:
     for field in fields:
         margin = code if previous is None else " " * len(code)
         label = "" if field.label == previous else field.label
-        yield from output.filled(field.pieces, f"  {margin}  {label:{_LABEL_WIDTH}}  ")
+        yield from output.filled(field.pieces, f"  {margin}  {label:{_LABEL_WIDTH}}  {'   ' * field.depth}")
         previous = field.label
 
 
@@ -94,7 +95,7 @@ def _fields(found: Translation, explain: bool) -> list[Field]:
     fields = []
     if found.headword:
         fields.append(Field("form of" if found.is_inflected else "listed as", [found.headword]))
-    fields += [Field("attested", pieces) for pieces in _by_sense(found.attested)]
+    fields += _by_sense(found.attested)
     if explain and found.predicted:
         return fields + [field for guess in found.predicted for field in _explained(guess)]
     if found.predicted or found.unaligned or not found.attested:
@@ -102,23 +103,23 @@ def _fields(found: Translation, explain: bool) -> list[Field]:
     return fields
 
 
-def _by_sense(entries: Sequence[Attested]) -> Iterator[list[str]]:
+def _by_sense(entries: Sequence[Attested]) -> Iterator[Field]:
     """A line for each numbered sense and one for each of its words; then the words of no known sense."""
     for sense in sorted({sense for entry in entries for sense in entry.senses}, key=lambda sense: sense.number or 0):
         words = [_attested(entry) for entry in entries if sense in entry.senses]
         heading = [f"({sense.part})"] if sense.part else []
         heading += (sense.gloss or "").split()
         first, *rest = [heading, *words] if heading else words
-        yield [f"{sense.number}.", *first]
-        yield from (["  ", *pieces] for pieces in rest)
-    yield from (_attested(entry) for entry in entries if not entry.senses)
+        yield Field("attested", [f"{sense.number}.", *first])
+        yield from (Field("attested", pieces, depth=1) for pieces in rest)
+    yield from (Field("attested", _attested(entry)) for entry in entries if not entry.senses)
 
 
 def _explained(guess: Prediction) -> Iterator[Field]:
     yield Field("predicted", [guess.word, _confidence(guess.score)])
     for kind, support in guess.evidence.items():
         reason = str(support.get("because", "")).split()
-        yield Field("predicted", [f"  {kind} {_confidence(support['score'])}:", *reason])
+        yield Field("predicted", [f"{kind} {_confidence(support['score'])}:", *reason], depth=1)
 
 
 def _attested(entry: Attested) -> list[str]:

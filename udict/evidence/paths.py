@@ -89,7 +89,7 @@ class Paths(Evidence):
 
     def explain(self, question: Question, query: int, candidate: str) -> dict[str, Any]:
         routes = list(question.once(self._search).routes(query, candidate))[:_SHOWN_ROUTES]
-        return {"because": f"it is linked {'; '.join(map(_in_words, routes))}", "routes": routes}
+        return {"because": "; ".join(map(_in_words, routes)), "routes": routes}
 
     def sense(self, question: Question, query: int, candidate: str) -> Sense | None:
         network = self.knowledge.dictionaries
@@ -146,26 +146,26 @@ class _Search:
         two, votes = total(self.own.arrivals[1], self.own.arrivals[1].mass, self.own.arrivals[1].votes)
         three, four = (next(total(front, front.mass)) for front in self.own.arrivals[2:])
         lemma_one, lemma_two = (next(total(front, front.mass)) for front in self.lemma.arrivals)
+        guessed = np.zeros(len(candidates))
         if self.guesses:
             pairs = zip(candidates.queries.tolist(), candidates.texts, strict=True)
-            guessed = np.array([sum(guess.mass for guess in self._guessed(*pair)) for pair in pairs])
-            two = two + guessed
-            votes = votes + guessed
-        mass = two + three / 20 + four / 200 + lemma_one / 2 + lemma_two / 10
+            guessed[:] = [sum(guess.mass for guess in self._guessed(*pair)) for pair in pairs]
+        mass = two + guessed + three / 20 + four / 200 + lemma_one / 2 + lemma_two / 10
+        degrees = np.bincount(owners, self.walker.degrees(queries, words), len(candidates))
         whole = np.bincount(candidates.queries, mass, len(self.question.words))[candidates.queries]
         return {
             "score": mass / (whole + 1),
             "two steps": _scaled(two, 0.02),
             "two steps, unshared": _scaled(votes, 1),
+            "with a predicted step": _scaled(guessed, 0.02),
+            "with a predicted step, unscaled": 3 * np.minimum(guessed, 1),
             "three steps": _scaled(three, 0.02),
             "four steps": _scaled(four, 0.02),
             "lemma's entry": _scaled(lemma_one, 0.02),
             "two steps from the lemma": _scaled(lemma_two, 0.02),
             "same stem": _scaled(_best_of_stem(candidates, mass), 0.02),
             "meanings of the word": _scaled(self.degrees[candidates.queries], 1),
-            "meanings of the candidate": _scaled(
-                np.bincount(owners, self.walker.degrees(queries, words), len(mass)), 1
-            ),
+            "meanings of the candidate": _scaled(degrees, 1),
         }
 
     def routes(self, query: int, candidate: str) -> Iterator[dict[str, Any]]:
@@ -229,9 +229,8 @@ class _Search:
 
     def _lemma_start(self) -> Front:
         rare = np.flatnonzero(self.degrees < _FEW_MEANINGS)
-        lemmas = find_lemmas(
-            self.network, [self.question.words[query] for query in rare.tolist()], self.question.source
-        )
+        typed = [self.question.words[query] for query in rare.tolist()]
+        lemmas = find_lemmas(self.network, typed, self.question.source)
         places, words = _flattened([[] if lemma is None else [lemma] for lemma in lemmas])
         return Front.start(rare[places], words, np.ones(len(words)))
 
@@ -286,11 +285,8 @@ class _Search:
         ends = self.walker.step(start, np.arange(len(start)), self.question.target)
         for entry, text in enumerate(self.network.texts(ends.words)):
             pivot = steps[places[ends.parents[entry]]][1]
-            yield (
-                int(ends.queries[entry]),
-                text,
-                _Guess(float(ends.mass[entry]), pivot, lang, int(ends.meanings[entry])),
-            )
+            guess = _Guess(float(ends.mass[entry]), pivot, lang, int(ends.meanings[entry]))
+            yield int(ends.queries[entry]), text, guess
 
 
 def _flattened(lists: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
@@ -317,4 +313,4 @@ def _best_of_stem(candidates: Candidates, mass: np.ndarray) -> np.ndarray:
 def _in_words(route: Mapping[str, Any]) -> str:
     words = ", then ".join(f"{step['word']} ({step['language']})" for step in route["through"])
     sources = [*route["sources"], "a prediction"] if route.get("predicted_step") else route["sources"]
-    return f"through {words} by {', '.join(dict.fromkeys(sources))}"
+    return f"through {words}, by {' and '.join(dict.fromkeys(sources))}"

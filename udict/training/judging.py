@@ -109,7 +109,8 @@ class _Trials:
         """The words judged, the share of them that was answered, and the share that is needed."""
         ranks = np.concatenate([self.ranks.get(way, ()) for way in (link, link[::-1])])
         chance = self._depth(link) / self._vocabulary(link)
-        return len(ranks), float(np.sum(ranks <= self._depth(link))) / max(len(ranks), 1), LEAST_SHARE + chance
+        needed = min(LEAST_SHARE + chance, 1)
+        return len(ranks), float(np.sum(ranks <= self._depth(link))) / max(len(ranks), 1), needed
 
     def _depth(self, link: LanguagePair) -> int:
         """The best 10 count as an answer, or fewer where chance alone would often put it there."""

@@ -11,20 +11,29 @@ import udict
 from tests.api.ingest.test_panlex_copies import CONTENT, EVERY_FORM, stored
 from tests.formats.test_panlex import DOG, FORMS, SOURCES
 from udict.api.dictionaries import shelf as shelves
-from udict.api.dictionaries.look_up import look_up
+from udict.api.dictionaries.network import open_network
 from udict.api.dictionaries.shelf import open_shelf
 from udict.base import limits
 from udict.data import linking
+from udict.graph.attested import look_up
 
 UIDS = {"eng-000": "eng", "ita-000": "ita", "spa-000": "spa", "eng-005": "eng-005"}
 CODES = list(UIDS.values())
+
+
+def attested(shelf, words, link):
+    """For each word: (translation, score, sources), in the order of the alphabet."""
+    listings = look_up(open_network(shelf), words, link)
+    return [[entry[:3] for entry in listing.translations] if listing else [] for listing in listings]
+
+
 TEXTS = ["a", "A", "a ", "b", "é", "ΟΣ"]  # few, so that words and whole meanings recur
 meanings = st.lists(st.tuples(st.sampled_from(list(UIDS)), st.sampled_from(TEXTS)), min_size=1, max_size=6)
 sources = st.lists(st.tuples(st.integers(0, 3), st.integers(1, 2), st.lists(meanings, max_size=8)), max_size=3)
 
 
-def answers(home, name):
-    with open_shelf(home, [name]) as shelf:
+def answers(home):
+    with open_shelf(home) as shelf:
         links = list(combinations(CODES, 2))
         tables = {link: shelf.attested(link, ["train"]).select(["first", "second", "quality"]) for link in links}
         return {
@@ -32,7 +41,7 @@ def answers(home, name):
             "attested": {link: Counter(map(str, table.to_pylist())) for link, table in tables.items()},
             "joined": [shelf.count_links(link, 1) for link in links],
             "neighbours": [list(shelf.neighbours(lang).items()) for lang in CODES],
-            "looked up": [look_up(shelf, [*TEXTS, "É", "\udc80"], *link) for link in links[:2]],
+            "looked up": [attested(shelf, [*TEXTS, "É", "\udc80"], link) for link in links[:2]],
             "tests": (shelf.test_pairs(), len(shelf.attested(links[0], ["test"]))),
         }
 
@@ -44,14 +53,14 @@ def test_whole_partial_and_grown_copies_agree(tmp_path_factory, monkeypatch, sou
     monkeypatch.setattr(linking, "BATCH", batch)
     folder = tmp_path_factory.mktemp("copy")
     snapshot = EVERY_FORM[form](folder, [(1, 1, [[(uid, "all") for uid in UIDS]]), *sources])
-    with udict.Home(folder / "home") as home:
-        udict.ingest_panlex(home, snapshot, name="whole")
-        udict.ingest_panlex(home, snapshot, name="partial", langs=CODES)
+    with udict.Home(folder / "a") as whole, udict.Home(folder / "b") as partial, udict.Home(folder / "c") as grown:
+        udict.ingest_panlex(whole, snapshot)
+        udict.ingest_panlex(partial, snapshot, langs=CODES)
         for lang in order:
-            before = stored(home, CONTENT)
-            udict.ingest_panlex(home, snapshot, name="grown", langs=[lang])
-            assert before < stored(home, CONTENT)
-        assert answers(home, "whole") == answers(home, "partial") == answers(home, "grown")
+            before = stored(grown, CONTENT)
+            udict.ingest_panlex(grown, snapshot, langs=[lang])
+            assert before < stored(grown, CONTENT)
+        assert answers(whole) == answers(partial) == answers(grown)
 
 
 @pytest.mark.parametrize("langs", ["eng,ita,spa", None])
@@ -63,8 +72,7 @@ def test_graphs_and_lists_are_counted_together(any_database, home, world, langs)
         assert list(shelf.neighbours("eng").items()) == [("ita", 3), ("spa", 1)]
         assert shelf.neighbours("wol") == {}
         assert [shelf.count_links(("ita", "eng"), most) for most in (1, 2, 9)] == [1, 2, 3]
-        assert look_up(shelf, ["Dog"], "eng", "ita")["Dog"][0][:2] == ("cane", 6)
-        assert look_up(shelf.only(shelf.dictionaries[0]), ["dog"], "eng", "ita")["dog"][0][:2] == ("cane", 1)
+        assert attested(shelf, ["Dog"], ("eng", "ita"))[0][0][:2] == ("cane", 6)
 
 
 @pytest.mark.parametrize("langs", ["eng,ita", None])
@@ -73,7 +81,7 @@ def test_an_open_shelf_outlasts_its_dictionary(any_database, home, tmp_path, lan
     with open_shelf(home) as shelf, udict.Home() as other:
         udict.remove_dictionary(other, "panlex")
         assert len(shelf.attested(("eng", "ita"), ["train"])) == 3
-        assert look_up(shelf, ["dog"], "eng", "ita")["dog"][0].score == 10
+        assert attested(shelf, ["dog"], ("eng", "ita"))[0][0][1] == 10
 
 
 def test_a_graph_that_is_replaced_while_a_shelf_opens_gives_way_to_the_new_one(home, tmp_path, monkeypatch):

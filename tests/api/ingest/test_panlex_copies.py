@@ -84,7 +84,7 @@ def test_training_and_translating_use_a_whole_copy(home, world):
     add_vectors(home, world)
     assert trained_pairs(home, "eng,ita") == {"eng,ita": 200}
     (found,) = udict.translate(home, world.word("eng", 3).upper(), "eng")
-    assert found.attested == [(world.word("ita", 3), 5, ["source 1"])]
+    assert found.attested == [(world.word("ita", 3), 5, ["source 1"], ())]
     code = (
         "import sys, udict\n"
         f"assert udict.translate(udict.Home(), {world.word('eng', 3)!r}, 'eng')[0].attested\n"

@@ -48,8 +48,10 @@ def test_a_global_dictionary_has_a_row_for_each_concept(trained, world, tmp_path
     cli("export", "dictionary", "-o", tmp_path / "g.parquet", "--no-lookup")
     rows = pyarrow.parquet.read_table(tmp_path / "g.parquet").to_pylist()
     concepts = [{lang: world.word(lang, row) for lang in made_up.LANGUAGES} for row in range(400)]
-    assert sum(concept | {"kind": "predicted"} in rows for concept in concepts) > 390
-    assert len({row["ita"] for row in rows} - {None}) == sum(row["ita"] is not None for row in rows)
+    words = [{lang: row[lang] for lang in made_up.LANGUAGES} for row in rows]
+    assert sum(concept in words for concept in concepts) > 390
+    assert len(rows) < 410
+    assert {row["kind"] for row in rows} == {"predicted"}
     for lang in ("eng", "spa"):
         cli("export", "vectors", "--lang", lang, "--clusters", "-o", tmp_path / f"{lang}.npy")
     model = udict.load_run(trained)

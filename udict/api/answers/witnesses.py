@@ -7,7 +7,7 @@ from udict.api.dictionaries.network import open_network
 from udict.api.dictionaries.partial_copies import is_partial
 from udict.api.dictionaries.shelf import NO_DICTIONARY, open_shelf
 from udict.api.home.home import Home
-from udict.api.runs.stored import list_runs, load_run
+from udict.api.runs.stored import list_runs, load_run, open_run
 from udict.base.errors import UdictError
 from udict.base.languages import LanguagePair, language, languages, own_name
 from udict.evidence.base import Knowledge
@@ -71,8 +71,8 @@ class Witnesses:
     def language(self, code: str) -> str:
         return language(code, self.languages)
 
-    def resolve(self, codes: str | Iterable[str]) -> list[str]:
-        return languages(codes, among=self.languages)
+    def resolve(self, codes: str | Iterable[str] | None) -> list[str]:
+        return languages(codes or (), among=self.languages)
 
     def require(self, codes: Sequence[str]) -> None:
         """Refuse a language that nothing has, and name the ingest that would load one from a partial copy."""
@@ -105,7 +105,9 @@ class Witnesses:
 
     def own_model(self, source: str, target: str) -> Model:
         """The same, for its own rules, which need vectors of both languages."""
-        model = self.model(source, target) or load_run(self.home)  # which says that there is none, or what it has
+        model = self.model(source, target)
+        if not (model and model.maps):
+            model = load_run(self.home, model.record.run if model else None)  # which says what there is instead
         for lang in (source, target):
             model.language(lang)
         return model
@@ -157,7 +159,7 @@ class Witnesses:
     def _load(self, run: str | Run) -> Model:
         name = run if isinstance(run, str) else run.name
         if name not in self._models:
-            self._models[name] = load_run(self.home, run, backend=self._backend, cache=self._keep_arrays)
+            self._models[name] = open_run(self.home, run, backend=self._backend, cache=self._keep_arrays)
         return self._models[name]
 
 

@@ -68,6 +68,17 @@ def load_run(
 
     With `cache`, what searches compute is kept on disk for the next process.
     """
+    model = open_run(home, run, backend=backend, cache=cache)
+    if not model.maps:
+        raise UdictError(
+            f"The run '{model.record.run}' has no shared space, since fewer than two of its languages had vectors. "
+            "It serves `translate`, `export dictionary` and `eval --retrieval combined`."
+        )
+    return model
+
+
+def open_run(home: Home, run: str | Run | None, *, backend: str | Backend, cache: bool) -> Model:
+    """The same, also of a run that has only a ranker of the evidence."""
     name, checksum = _locate_model(home, run)
     data = home.open_model(checksum)
     data = replace(data, record=replace(data.record, run=name))
