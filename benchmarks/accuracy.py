@@ -1,11 +1,12 @@
 """The default method's accuracy beside `vecmap` and `rcsls`, on test files.
 
-    python -m benchmarks.accuracy [--data DIR] [--large DIR] [--seeds 3] [--only NAME]
+    python -m benchmarks.accuracy [--data DIR] [--large DIR] [--seeds 3] [--no-rivals] [--only NAME]
 
 It prints Markdown. No setting was chosen on these figures; `benchmarks.ablation` uses validation words.
 """
 
 import argparse
+import sys
 import tempfile
 from collections import defaultdict
 from dataclasses import replace
@@ -14,23 +15,32 @@ from pathlib import Path
 import numpy as np
 
 import udict
-from benchmarks import inputs
-from udict.data.spelling import similarity, spellings_of
+from benchmarks import inputs, timing
+from benchmarks.combined import SURE, sure_answers
+from udict.api.answers.scoring import score_combined
+from udict.api.answers.witnesses import Witnesses
+from udict.data.spelling import in_latin, likeness
 from udict.evaluation.scores import score
 from udict.formats.readers.pairs import read_pairs
 
 MUSE = {("eng", "ita"): "en-it", ("eng", "spa"): "en-es", ("ita", "spa"): "it-es"}
 RIVALS = ["mikolov", "cca", "xing", "procrustes", "max-margin", "vecmap", "muse", "rcsls", "thesis"]
+WHEN_SURE = ("Sure", "Right when sure")
+OWN = ("Queries", "Coverage", "Maps", "Ranked", "Unlike, maps", "Unlike, ranked", *WHEN_SURE)
+COMBINED = ("Words", "Paths", "Space", "All", "Unlike, paths", "Unlike, space", "Unlike, all", *WHEN_SURE)
+COUNTS = {"Queries", "Words", "Coverage", *WHEN_SURE}
 
 
 class Bench:
-    def __init__(self, data, large, folder, seeds):
+    def __init__(self, data, large, folder, seeds, with_rivals):
         self.data = data
         self.large = large
         self.folder = folder
         self.seeds = range(seeds)
         self.confidences = []
-        self.sure = defaultdict(list)  # by row and direction, for each seed
+        self.with_rivals = with_rivals
+        self.tables = {OWN: defaultdict(list), COMBINED: defaultdict(list)}  # by columns and row: each seed's figures
+        self.rivals = defaultdict(list)
         self.home = inputs.small_home(data, folder / "home")
         self.clean = {link: self.pairs(f"muse/{code}.clean.txt", link) for link, code in MUSE.items()}
         self.dinu = {("eng", "ita"): self.pairs("dinu/OPUS_en_it_europarl_test.txt", ("eng", "ita"))}
@@ -52,69 +62,63 @@ class Bench:
         return udict.load_run(self.home, run, backend="auto", cache=False)
 
     def row(self, label, langs, dicts, tests, rivals=("vecmap", "rcsls"), calibrate=False, **options):
-        """Print one row. Rivals are bilingual, and deterministic or nearly so: one run for each test."""
-        tables = {"csls": [], "ranked": []}  # by rule: (seeds, tests, [all words, words not spelt alike])
+        """Add a row for each direction. Rivals are bilingual, and deterministic or nearly so: one run for each test."""
         for seed in self.seeds:
             model = self.model(langs, dicts, seed=seed, **options)
-            for rule, table in tables.items():
-                results = [score(model, pairs, *link, retrieval=rule, ks=[1]) for link, pairs in tests.items()]
-                table.append([(100 * result.precision[1], p1_unlike(model, result)) for result in results])
-            for result in results:
-                self.sure[label, f"{result.source}-{result.target}"].append(sure_answers(model, result))
-        cells = [label, f"{100 * np.mean([result.coverage for result in results]):.0f}"]
-        cells += [summary(np.array(table)[..., 0]) for table in tables.values()]
-        cells.append(" / ".join(summary(np.array(table)[..., 1], spread=False) for table in tables.values()))
-        if calibrate:
-            self.confidences += [confidences(model, result) for result in results]
-        others = {
-            method: [p1(self.model(link, dicts, method), link, pairs) for link, pairs in tests.items()]
-            for method in rivals
-        }
-        cells.append(", ".join(f"{method} {np.mean(found):.1f}" for method, found in others.items()))
-        print(f"| {' | '.join(cells)} |", flush=True)
+            for link, pairs in tests.items():
+                key = label, "-".join(link)
+                maps, ranked = (score(model, pairs, *link, retrieval=rule, ks=[1]) for rule in ("csls", "ranked"))
+                self.tables[OWN][key].append(own_figures(model, maps, ranked))
+                self.tables[COMBINED][key].append(self.combined_figures(model, link, pairs))
+                print(*key, *(np.round(table[key][-1], 1) for table in self.tables.values()), file=sys.stderr)
+                if calibrate:
+                    self.confidences.append(confidences(model, ranked))
+        for method in rivals if self.with_rivals else ():
+            found = [p1(self.model(link, dicts, method), link, pairs) for link, pairs in tests.items()]
+            self.rivals[label, method].append([np.mean(found)])
+
+    def combined_figures(self, model, link, pairs):
+        """Over every test word, with all the dictionaries that the home has by now."""
+        results = [
+            score_combined(Witnesses(self.home, model, evidence), pairs, link, [1])
+            for evidence in ("paths", "space", ())
+        ]
+        sure = sure_answers(self.home, link, pairs, run=model)
+        overall = [100 * result.precision[1] for result in results]
+        return results[0].queries, *overall, *map(p1_unlike, results), len(sure), percent(sure)
+
+
+def own_figures(model, maps, ranked):
+    found = model.translate([answer.word for answer in ranked.answers], ranked.source, ranked.target, 1)
+    sure = [answer.rank == 1 for answer, (best,) in zip(ranked.answers, found, strict=True) if best.score >= SURE]
+    overall = [100 * result.precision[1] for result in (maps, ranked)]
+    return ranked.queries, 100 * ranked.coverage, *overall, p1_unlike(maps), p1_unlike(ranked), len(sure), percent(sure)
+
+
+def percent(hits):
+    return 100 * np.mean(hits) if hits else np.nan
+
+
+def print_table(keys, columns, rows):
+    """Each cell is the mean over the seeds."""
+    timing.print_heading(*keys, *columns)
+    for key, seeds in rows.items():
+        means = zip(columns, np.mean(seeds, axis=0), strict=True)
+        timing.print_row(*key, *(f"{mean:,.0f}" if name in COUNTS else f"{mean:.1f}" for name, mean in means))
 
 
 def p1(model, link, pairs, rule="csls"):
     return 100 * score(model, pairs, *link, retrieval=rule, ks=[1]).precision[1]
 
 
-def summary(table, spread=True):
-    """Of (seeds, tests): the mean, its spread over the seeds, and each test's own."""
-    each = f" ({', '.join(f'{mean:.1f}' for mean in table.mean(axis=0))})" if table.shape[1] > 1 else ""
-    deviation = f" ± {table.mean(axis=1).std():.1f}" if spread else ""
-    return f"{table.mean():.1f}{deviation}{each}"
-
-
-def p1_unlike(model, result):
+def p1_unlike(result):
     """P@1 of the words that have no translation spelt even half alike."""
-    source = model.vectors[result.source]
-    target = model.vectors[result.target]
 
     def is_unlike(answer):
-        return (
-            similarity(
-                spellings_of(source), spellings_of(target), source.find([answer.word]), target.find(answer.expected)
-            ).max()
-            < 0.5
-        )
+        pairs = np.array([(in_latin(answer.word), in_latin(text)) for text in answer.expected], object)
+        return likeness(*pairs.T).max() < 0.5
 
-    return 100 * np.mean([answer.rank == 1 for answer in result.answers if is_unlike(answer)])
-
-
-def sure_answers(model, result):
-    """The queries, how many have a best prediction at confidence 0.8 or above, and how many of those are right."""
-    found = model.translate([answer.word for answer in result.answers], result.source, result.target, 1)
-    sure = [answer for answer, (best,) in zip(result.answers, found, strict=True) if best.score >= 0.8]
-    return result.queries, len(sure), sum(answer.rank == 1 for answer in sure)
-
-
-def print_sure_answers(counts):
-    print("\n| Training pairs | Direction | Queries | At 0.8 and above | Right, % |\n" + "| --- " * 5 + "|")
-    for (label, direction), seeds in counts.items():
-        queries, sure, right = np.mean(seeds, axis=0)
-        print(
-            f"| {label} | {direction} | {queries:,.0f} | {sure:.0f} | {f'{100 * right / sure:.0f}' if sure else ''} |"
-        )
+    return percent([answer.rank == 1 for answer in result.answers if is_unlike(answer)])
 
 
 def confidences(model, result):
@@ -155,17 +159,17 @@ def print_calibration(table):
 
 
 def muse(bench):
-    bench.row("MUSE, one model: eng-ita, eng-spa, ita-spa", "eng,ita,spa", MUSE.values(), bench.clean, calibrate=True)
+    bench.row("MUSE, three languages", "eng,ita,spa", MUSE.values(), bench.clean, calibrate=True)
 
 
 def dinu(bench):
-    bench.row("Dinu, eng-ita", "eng,ita", "dinu", bench.dinu, calibrate=True)
+    bench.row("Dinu", "eng,ita", "dinu", bench.dinu, calibrate=True)
 
 
 def xling(bench):
     link = ("eng", "ita")
     bench.add("xling-1k", link, "xling/yacle.train.freq.1k.en-it.tsv")
-    bench.row("XLING 1k, eng-ita", link, "xling-1k", {link: bench.pairs("xling/yacle.test.freq.2k.en-it.tsv", link)})
+    bench.row("XLING 1k", link, "xling-1k", {link: bench.pairs("xling/yacle.test.freq.2k.en-it.tsv", link)})
 
 
 def finnish(bench):
@@ -175,7 +179,7 @@ def finnish(bench):
             udict.ingest_vectors(bench.home, bench.large / f"{lang}.vec", lang=lang)
         bench.add("xling-5k", link, "xling/yacle.train.freq.5k.fi-ru.tsv")
         bench.row(
-            "XLING 5k, fin-rus, full size",
+            "XLING 5k, full size",
             link,
             "xling-5k",
             {link: bench.pairs("xling/yacle.test.freq.2k.fi-ru.tsv", link)},
@@ -184,22 +188,22 @@ def finnish(bench):
 
 def bilingual(bench):
     for link, code in MUSE.items():
-        bench.row(f"MUSE, a model for {'-'.join(link)} alone", link, code, {link: bench.clean[link]}, rivals=())
+        bench.row("MUSE, two languages", link, code, {link: bench.clean[link]}, rivals=())
 
 
 def missing(bench):
     test = {("ita", "spa"): bench.clean["ita", "spa"]}
-    bench.row("MUSE, ita-spa with no ita-spa dictionary", "eng,ita,spa", ["en-it", "en-es"], test, rivals=())
+    bench.row("MUSE, no ita-spa list", "eng,ita,spa", ["en-it", "en-es"], test, rivals=())
 
 
 def added(bench):
     base = bench.model("eng,ita", "en-it").record.run
     tests = {link: pairs for link, pairs in bench.clean.items() if "spa" in link}
-    bench.row("MUSE, spa added to eng and ita: eng-spa, ita-spa", "spa", MUSE.values(), tests, rivals=(), extend=base)
+    bench.row("MUSE, spa added later", "spa", MUSE.values(), tests, rivals=(), extend=base)
 
 
 def fixed(bench):
-    bench.row("Dinu, with eng's space fixed", "eng,ita", "dinu", bench.dinu, rivals=(), fix="eng")
+    bench.row("Dinu, eng fixed", "eng,ita", "dinu", bench.dinu, rivals=(), fix="eng")
 
 
 def wrong(bench):
@@ -210,7 +214,7 @@ def wrong(bench):
         pairs[spoilt, 1] = rng.permutation(pairs[spoilt, 1])
         bench.add_pairs(f"wrong-{code}", link, pairs)
     bench.row(
-        "MUSE, half of the pairs shuffled",
+        "MUSE, half shuffled",
         "eng,ita,spa",
         [f"wrong-{code}" for code in MUSE.values()],
         bench.clean,
@@ -228,7 +232,7 @@ def pooled(bench):
     extra = [np.stack([listed[:, 0], rng.permutation(listed[:, 1])], axis=1) for _ in range(2)]
     pairs = np.vstack([listed, *extra])
     bench.add_pairs("ambiguous", link, pairs)
-    bench.row(f"Dinu pooled with {len(pairs):,} ambiguous pairs", link, ["dinu", "ambiguous"], bench.dinu, ["vecmap"])
+    bench.row("Dinu and ambiguous pairs", link, ["dinu", "ambiguous"], bench.dinu, ["vecmap"])
 
 
 def panlex(bench):
@@ -236,7 +240,7 @@ def panlex(bench):
     bench.add("eng2fra", link, "panlex/eng2fra.txt")
     udict.ingest_panlex(bench.home, bench.data / "panlex/panlex_swadesh.zip", langs=link, name="swadesh")
     bench.row(
-        "PanLex's own pairs, eng-fra",
+        "PanLex's own pairs",
         link,
         ["eng2fra", "swadesh"],
         {link: bench.pairs("muse/en-fr.5000-6500.txt", link)},
@@ -251,15 +255,16 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, default=inputs.DEFAULT_DATA)
     parser.add_argument("--large", type=Path, help="a folder with fin.vec and rus.vec; without it that row is left out")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--no-rivals", action="store_true")
     parser.add_argument("--only", action="append", choices=[case.__name__ for case in CASES])
     options = parser.parse_args()
-    print("| Training pairs, test | Coverage | Maps | Ranked | Not spelt alike: maps / ranked | Rivals, by CSLS |")
-    print("| --- " * 6 + "|")
     with tempfile.TemporaryDirectory() as scratch:
-        shared = Bench(options.data.resolve(), options.large, Path(scratch), options.seeds)
+        shared = Bench(options.data.resolve(), options.large, Path(scratch), options.seeds, not options.no_rivals)
         for case in CASES:
             if not options.only or case.__name__ in options.only:
                 case(shared)
-        print_sure_answers(shared.sure)
+        for columns, rows in shared.tables.items():
+            print_table(("Training pairs", "Direction"), columns, rows)
+        print_table(("Training pairs", "Rival"), ["P@1"], shared.rivals)
         if shared.confidences:
             print_calibration(np.vstack(shared.confidences))

@@ -15,6 +15,7 @@ def pytest_addoption(parser):
     group.addoption("--data", type=Path, default=inputs.DEFAULT_DATA, help="the small vectors and the dictionaries")
     group.addoption("--large", type=Path, help="a folder with fin.vec and rus.vec; by default they are made up")
     group.addoption("--snapshot", type=Path, help="a full-size PanLex CSV snapshot, as a zip archive")
+    group.addoption("--freedict", type=Path, help="a folder of lists such as fin-ita.tsv")
     group.addoption("--vecmap", type=Path, help="a checkout of VecMap")
 
 

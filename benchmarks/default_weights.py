@@ -16,6 +16,7 @@ import numpy as np
 import udict
 from benchmarks import ablation, inputs
 from benchmarks.accuracy import MUSE
+from benchmarks.combined import XLING
 from udict.api.dictionaries.network import open_network
 from udict.api.dictionaries.shelf import open_shelf
 from udict.evidence.base import Knowledge
@@ -28,7 +29,6 @@ from udict.ranking.combiner import DEFAULT_WEIGHTS, Combiner, runs_of
 from udict.ranking.fitting import fit_combiner
 from udict.ranking.teaching import lessons
 
-XLING = {("eng", "ita"): "en-it", ("fin", "rus"): "fi-ru"}
 FOR_MAPS, FOR_LESSONS, KEPT_BACK = slice(2500), slice(2500, 4200), slice(4200, None)  # of XLING's 5,000 pairs
 FROM_FINNISH = {"bul": "bg", "ind": "id", "lit": "lt", "tur": "tr"}
 SPARSE = ["fin-eng", "eng-bul", "eng-ind", "fin-ita", "ita-tur", "ita-rus", "fin-nld", "nld-lit"]

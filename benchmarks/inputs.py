@@ -102,6 +102,15 @@ def small_home(data, folder):
     return home
 
 
+def freedict_home(lists, folder):
+    """A home with every list of a folder, each named by its two languages, unless it is filled already."""
+    home = udict.Home(folder, db="", offline=True)
+    if not udict.list_languages(home):
+        for file in sorted(lists.glob("*.tsv")):
+            udict.ingest_pairs(home, file, langs=file.stem.split("-"), name="freedict")
+    return home
+
+
 def made_up_plan(method, languages=2, words=200_000, pairs=5000, settings=None, noise=1.0):
     """Made-up languages, each with a dictionary to the first, or among three all with each other."""
     codes = [f"q{chr(97 + number // 26)}{chr(97 + number % 26)}" for number in range(languages)]

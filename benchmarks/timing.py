@@ -82,3 +82,13 @@ def markdown(rows):
         cells = [row.label, f"{row.seconds:.3g}", row.megabytes or "", row.peer, *compared, target, row.note]
         lines.append(f"| {' | '.join(map(str, cells))} |")
     return "\n".join(lines)
+
+
+def print_row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def print_heading(*names):
+    print()
+    print_row(*names)
+    print_row(*["---"] * len(names))

@@ -36,7 +36,7 @@ def test_two_lists_are_enough_with_no_run(any_database, home, tmp_path, cli):
     assert (entry["word"], entry["kind"], list(entry["evidence"])) == ("ndox", "predicted", ["paths"])
     assert 0.3 < entry["score"] < 1
     shown = " ".join(cli("translate", "maji", "--from", "swh", "--to", "wol", "--explain").stdout.split())
-    assert "through water (eng) by lists-swh-eng.tsv, lists-eng-wol.tsv" in shown
+    assert "through water (eng), by lists-swh-eng.tsv and lists-eng-wol.tsv" in shown
 
 
 def test_agreeing_languages_beat_an_ambiguous_word(home, tmp_path):

@@ -18,7 +18,7 @@ from udict.formats.readers.pairs import read_pairs
 
 SAMPLE = Path(sample.__file__).parent
 LANGUAGES = ("eng", "ita", "spa")
-_SWAHILI = ("maji", "mbwa", "mvua")
+_SWAHILI = ("maji", "nyumba", "mbwa")
 _QUICK = {"steps": 0, "words": 2000}  # less training keeps the demo to seconds
 
 
