@@ -19,6 +19,7 @@ from benchmarks import inputs, timing
 from benchmarks.combined import SURE, sure_answers
 from udict.api.answers.scoring import score_combined
 from udict.api.answers.witnesses import Witnesses
+from udict.api.dictionaries.shelf import open_shelf
 from udict.data.spelling import in_latin, likeness
 from udict.evaluation.scores import score
 from udict.formats.readers.pairs import read_pairs
@@ -46,6 +47,16 @@ class Bench:
         self.dinu = {("eng", "ita"): self.pairs("dinu/OPUS_en_it_europarl_test.txt", ("eng", "ita"))}
         for link, code in MUSE.items():
             self.add(code, link, f"muse/{code}.0-5000.txt")
+        self.lasting = self.dictionaries()
+
+    def dictionaries(self):
+        with open_shelf(self.home) as shelf:
+            return {found.name for found in shelf.dictionaries}
+
+    def remove_added(self):
+        """So that one case's lists give no paths to the next."""
+        for name in self.dictionaries() - self.lasting:
+            udict.remove_dictionary(self.home, name)
 
     def pairs(self, file, link):
         return read_pairs(self.data / file, link).pairs
@@ -78,7 +89,7 @@ class Bench:
             self.rivals[label, method].append([np.mean(found)])
 
     def combined_figures(self, model, link, pairs):
-        """Over every test word, with all the dictionaries that the home has by now."""
+        """Over every test word, with MUSE's and Dinu's training lists and the case's own."""
         results = [
             score_combined(Witnesses(self.home, model, evidence), pairs, link, [1])
             for evidence in ("paths", "space", ())
@@ -263,6 +274,7 @@ if __name__ == "__main__":
         for case in CASES:
             if not options.only or case.__name__ in options.only:
                 case(shared)
+                shared.remove_added()
         for columns, rows in shared.tables.items():
             print_table(("Training pairs", "Direction"), columns, rows)
         print_table(("Training pairs", "Rival"), ["P@1"], shared.rivals)
