@@ -7,7 +7,6 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
 
 from udict_db.schema import (
-    MOST_PARAMETERS,
     claims,
     denotations,
     dictionaries,
@@ -18,7 +17,6 @@ from udict_db.schema import (
 )
 
 _FETCH_ROWS = 50_000
-_WORDS_PER_QUERY = MOST_PARAMETERS - 10  # the query has a few parameters of its own
 
 
 @dataclass(frozen=True)
@@ -126,21 +124,12 @@ def neighbours(connection: Connection, dictionary: Dictionary, language: str) ->
     return counts
 
 
-def look_up(connection: Connection, first: str, second: str, words: Sequence[str]) -> list[Row[Any]]:
-    """The rows of `attestations` for some first words, from every dictionary, with the source's label added."""
-    rows: list[Row[Any]] = []
-    for start in range(0, len(words), _WORDS_PER_QUERY):
-        query = _attestations(first, second, words[start : start + _WORDS_PER_QUERY]).add_columns(sources.c.label)
-        rows += connection.execute(query)
-    return rows
-
-
-def _attestations(first: str, second: str, words: Sequence[str] | None = None) -> Select[Any]:
+def _attestations(first: str, second: str) -> Select[Any]:
     left = denotations.alias()
     right = denotations.alias()
     left_word = expressions.alias()
     right_word = expressions.alias()
-    query = (
+    return (
         select(
             left_word.c.text.label("first"),
             right_word.c.text.label("second"),
@@ -154,8 +143,5 @@ def _attestations(first: str, second: str, words: Sequence[str] | None = None) -
         .join(sources, sources.c.id == meanings.c.source_id)
         .join(left_word, left_word.c.id == left.c.expression_id)
         .join(right_word, right_word.c.id == right.c.expression_id)
+        .where(left.c.language == first)
     )
-    if words is None:
-        return query.where(left.c.language == first)
-    # Asking the expression for its language, not the denotation, makes the planner start from the text index.
-    return query.where(left_word.c.language == first, left_word.c.text.in_(words))

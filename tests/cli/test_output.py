@@ -97,7 +97,7 @@ def test_every_output_says_when_nothing_is_predicted(stocked, world, cli, tmp_pa
     noise = np.random.default_rng(9).standard_normal((400, 16))
     file = world.write("noise.vec", made_up.vector_text(world.vectors["spa"].words, noise))
     udict.ingest_vectors(stocked, file, lang="spa", default=True)
-    assert "Nothing is predicted" in cli("train", "--langs", "eng,ita,spa", "--method", "spectral").stdout
+    assert "only the dictionaries answer" in cli("train", "--langs", "eng,ita,spa", "--method", "spectral").stdout
     export = ("export", "dictionary", "-o", "-", "--langs")
     assert "the shared space predicts nothing" in cli(*export, "eng,spa").stderr
     assert "predicts nothing" not in cli(*export, "eng,ita").stderr

@@ -7,7 +7,7 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import select
 
 import udict
-from udict_db import Store, StoreError, bulk, dictionaries, schema
+from udict_db import Store, StoreError, bulk, schema
 
 
 def contents(home):
@@ -82,7 +82,9 @@ def test_the_store_and_the_array_code_stand_apart():
         return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
 
     assert "udict" not in loaded("udict_db.bulk, udict_db.dictionaries, udict_db.runs")
-    assert not {"sqlalchemy", "click", "rich"} & loaded("udict.training, udict.evaluation, udict_numpy, udict_cupy")
+    assert not {"sqlalchemy", "click", "rich"} & loaded(
+        "udict.training.plan, udict.evaluation.scores, udict_numpy, udict_cupy"
+    )
     assert not {"numpy", "sqlalchemy", "rich"} & loaded("udict.cli")
 
 
@@ -90,8 +92,10 @@ def test_looking_a_word_up_does_not_read_the_dictionary(home, world):
     udict.ingest_pairs(
         home, world.write("p.tsv", "".join(f"e{n}\ti{n}\n" for n in range(20_000))), langs="eng,ita", name="d"
     )
+    udict.translate(home, "e1", "eng")  # which makes the index
     steps = []
-    with home.read() as connection:
-        connection.connection.dbapi_connection.set_progress_handler(lambda: steps.append(1), 100)
-        assert len(dictionaries.look_up(connection, "eng", "ita", ["e7", "E7", "e19000"])) == 2
-    assert len(steps) < 20
+    with home.read() as connection:  # the pool hands this connection out again
+        connection.connection.dbapi_connection.set_progress_handler(lambda: steps.append(1), 1)
+    found = udict.translate(home, ["E7", "e19000"], "eng")
+    assert [entry.attested[0].word for entry in found] == ["i7", "i19000"]
+    assert 0 < len(steps) < 2000

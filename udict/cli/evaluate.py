@@ -25,7 +25,7 @@ from udict.cli import output, root, score_tables
 @root.as_json
 @root.with_home
 def evaluate(home: udict.Home, details: bool, per_word: Path | None, as_json: bool, **options: Any) -> None:
-    """Score a run, by default the latest, on test pairs."""
+    """Score a run, by default the latest, or all the evidence, on test pairs."""
     scores = udict.evaluate(home, per_word=per_word, **options)
     if as_json:
         output.print_json([score.as_json() for score in scores])

@@ -22,7 +22,7 @@ output_file = click.option(
 
 @root.main.group()
 def export() -> None:
-    """Write a run's vectors, dictionary or model."""
+    """Write a dictionary, or a run's vectors or model."""
 
 
 @export.command()
@@ -61,13 +61,13 @@ def vectors(home: udict.Home, **options: Any) -> None:
 )
 @click.option("--only-new", is_flag=True, help="Only words that no dictionary translates.")
 @click.option("--all-words", is_flag=True, help="Keep numbers and punctuation.")
-@click.option("--no-lookup", is_flag=True, help="Predictions alone.")
+@click.option("--no-lookup", is_flag=True, help="Read no dictionary: give a run's own predictions.")
 @root.via
 @root.evidence
 @root.backend
 @root.with_home
 def dictionary(home: udict.Home, no_lookup: bool, **options: Any) -> None:
-    """Write attested and predicted translations, or a global dictionary of concepts."""
+    """Write attested and predicted translations, or a dictionary of concepts. It needs no run."""
     rows = udict.export_dictionary(home, lookup=not no_lookup, **options)
     home.reporter.say(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {options['output']}")
     if not rows:

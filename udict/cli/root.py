@@ -37,7 +37,7 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on this Da
 retrieval = click.option(
     "--retrieval",
     type=click.Choice(["combined", "ranked", "csls", "nn", "invsoftmax", "invrank"]),
-    help="combined uses all the evidence. The others are a run's own rules; ranked, or else csls, is the default.",
+    help="combined: all the evidence, as translate has it. The rest are a run's own; eval takes ranked, or csls.",
 )
 evidence = click.option("--evidence", default="", metavar="paths,space", help="The kinds to combine. Default: all.")
 via = click.option("--via", default="", metavar="fra,deu", help="Add two-hop pairs through these languages.")
@@ -118,9 +118,10 @@ class _Root(click.Group):
 @click.option("--offline", is_flag=True, envvar="UDICT_OFFLINE", help="Never download.")
 @click.version_option(udict.__version__, prog_name="udict")
 def main(home: Path | None, db: str | None, offline: bool) -> None:
-    """Translate words between languages, also words that no dictionary has.
+    """Translate words between any two languages, also where no dictionary joins them.
 
-    Start with `udict demo`. For real data, run `udict ingest panlex`, then `udict train --langs eng,ita,spa`.
+    Start with `udict demo`. For real data, run `udict ingest panlex`, then `udict translate`.
+    `udict train` makes its answers better.
     """
     gc.set_threshold(50_000)  # imports make many objects and no garbage, and looking for it slows the start
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's default encoding may lack most of the world's letters

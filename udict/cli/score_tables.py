@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from udict.model.record import HeldOutScore
 
 COVERAGE = "Coverage: the share of words that have a vector, as does a translation."
+_FULL_COVERAGE = "Coverage: the share of words that were asked, with a vector or without."
 _RULES = {
+    "combined": "by all the evidence",
     "ranked": "by closeness, spelling and frequency",
     "csls": "by closeness, less for words close to all",
     "nn": "by closeness in the shared space alone",
@@ -47,7 +49,7 @@ def show_scores(scores: Sequence[Score]) -> None:
         *explain_precision(scores[0].precision),
         f"Likely range: of P@{first} on other test words like these (a 95% interval).",
         "MRR: the mean of 1 / the place of the first right answer; 1 is perfect.",
-        COVERAGE,
+        _FULL_COVERAGE if scores[0].retrieval == "combined" else COVERAGE,
         "Seen in training: tested words that training gave away; they inflate the scores.",
         *explain_rules(score.retrieval for score in scores),
     )

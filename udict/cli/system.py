@@ -14,14 +14,11 @@ def demo() -> None:
     """Run the whole job on a bundled sample, offline, in a scratch folder."""
     result = udict.demo(output.Terminal())
     for heading, translations in (
-        (
-            "Swahili has no vectors, and only a list into English. With no run, it reaches\nItalian through that:",
-            result.before,
-        ),
-        ("After training, a predicted step answers where the dictionaries end:", result.after),
+        ("With no run, Swahili reaches Italian through its only list, an English one:", result.before),
+        ("Swahili has no vectors. After training, a predicted step ends its paths:", result.after),
         ("Words that the model was not trained on, by its maps and ranker alone:", result.translations),
     ):
-        output.lines(["", *heading.splitlines(), ""])
+        output.lines(["", heading, ""])
         show_translations(translations)
     output.line()
     output.line("Scores on all test words of the sample's model-labelled word list:")

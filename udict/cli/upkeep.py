@@ -11,7 +11,7 @@ from udict.cli import output, root
 
 @root.main.group()
 def remove() -> None:
-    """Remove a dictionary, vectors or a data set. Runs keep answering as before."""
+    """Remove a dictionary, vectors or a data set. A run's own answers stay as they are."""
 
 
 @remove.command()

@@ -1,12 +1,7 @@
 """The names of PanLex's varieties. A copy stores each under one name, and answers to all that lead to it."""
 
-from udict.base.languages import MAIN_VARIETY, language, uid
+from udict.base.languages import MAIN_VARIETY, own_name
 from udict_db.dictionaries import Dictionary
-
-
-def own_name(lang: str) -> str:
-    """The name that a copy gives to the variety of `lang`: `pbu` for both `pbu` and `pus`."""
-    return language(uid(lang))
 
 
 def aliases(dictionary: Dictionary) -> dict[str, str]:

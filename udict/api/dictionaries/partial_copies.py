@@ -6,10 +6,10 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from udict.api.dictionaries.panlex_names import every_name, own_name
+from udict.api.dictionaries.panlex_names import every_name
 from udict.api.home.home import Home
 from udict.base.files import write_to_cache
-from udict.base.languages import major_names, suggest
+from udict.base.languages import major_names, own_name, suggest
 from udict_db import dictionaries
 from udict_db.dictionaries import Dictionary
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from udict.api.ingest.contents import LexiconContent, PanlexContent, VectorContent
 from udict.api.ingest.reader import Option, Reader
 from udict.base.errors import UdictError
-from udict.base.languages import language, language_pair, languages
+from udict.base.languages import language, language_pair, languages, own_name
 from udict.base.limits import DEFAULT_WORDS
 from udict.base.text import checked_name
 from udict.data.splits import SOURCE_SPLITS
@@ -56,7 +56,6 @@ class Panlex(Reader):
         name: str = "panlex",
         replace: bool = False,
     ) -> IngestedDictionary | IngestedVectors:
-        from udict.api.dictionaries.panlex_names import own_name
         from udict.api.ingest.panlex import already_loaded
 
         checked_name("dictionary", name)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from udict.api.dictionaries.panlex_names import every_name, own_name
+from udict.api.dictionaries.panlex_names import every_name
 from udict.api.dictionaries.partial_copies import is_partial, remember_offer, unloaded
 from udict.api.dictionaries.shelf import choose_dictionaries
 from udict.api.home.home import Home
@@ -13,7 +13,7 @@ from udict.api.ingest.outcomes import IngestedDictionary
 from udict.api.ingest.panlex_loader import Loader
 from udict.base.errors import UdictError, bad_input
 from udict.base.files import checksum, scratch_folder
-from udict.base.languages import suggest
+from udict.base.languages import own_name, suggest
 from udict.base.locks import exclusive
 from udict.formats.readers.panlex import FORMS, open_panlex
 from udict_db import dictionaries
