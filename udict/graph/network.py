@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from udict.data.vectors import fold
 from udict.graph.graph import Graph
 
 _SEARCHES_PER_WORD = 40  # indexing this many words takes as long as one binary search
+_REMEMBERED_SEARCHES = 2**16  # each word is sought for its entry, and again for its paths
 _NOTHING = np.empty(0, np.int64)
 
 Remember = Callable[[str, Callable[[], np.ndarray]], np.ndarray]
@@ -71,6 +72,7 @@ class Network:
         self._layers: list[_Layer] = []
         self._searches: Counter[str] = Counter()
         self._indexes: dict[str, dict[str, list[int]]] = {}
+        self._search = lru_cache(_REMEMBERED_SEARCHES)(self._search_layers)
         for part in parts:
             self._layers.append(self._layer(part, remember))
 
@@ -89,11 +91,11 @@ class Network:
         if self._searches[code] * _SEARCHES_PER_WORD > sum(len(layer.graph.words_of(code)) for layer in self._layers):
             index = self._index(code)
             return [index.get(fold(text), []) for text in texts]
-        return [self._numbers(lambda graph, text=text: graph.find(code, text)) for text in texts]  # type: ignore[misc]
+        return [list(self._search(Graph.find, code, text)) for text in texts]
 
     def starting_with(self, lang: str, prefix: str, most: int) -> list[int]:
         """The first words of each layer that begin with `prefix` in any letter case."""
-        return self._numbers(lambda graph: graph.starting_with(own_name(lang), prefix, most))
+        return list(self._search(Graph.starting_with, own_name(lang), prefix, most))
 
     def texts(self, words: np.ndarray | Sequence[int]) -> list[str]:
         words = np.asarray(words, np.int64)
@@ -227,9 +229,12 @@ class Network:
                 numbers[own] = layer.outward(theirs)
         return numbers
 
-    def _numbers(self, search: Callable[[Graph], Iterable[int]]) -> list[int]:
-        found = (layer.outward(np.array(search(layer.graph), np.int64)).tolist() for layer in self._layers)
-        return list(dict.fromkeys(word for words in found for word in words))
+    def _search_layers(self, method: Callable[..., Iterable[int]], *arguments: object) -> tuple[int, ...]:
+        found: dict[int, None] = {}
+        for layer in self._layers:
+            if words := method(layer.graph, *arguments):
+                found |= dict.fromkeys(layer.outward(np.array(words, np.int64)).tolist())
+        return tuple(found)
 
     def _index(self, code: str) -> dict[str, list[int]]:
         if code not in self._indexes:

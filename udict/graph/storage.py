@@ -40,9 +40,10 @@ class Lists:
         """(position in `rows`, item) for each item of those lists, or for each that lies `within` a range."""
         begins = self.starts[rows].astype(np.int64)
         ends = self.starts[rows + 1].astype(np.int64)
-        if within is not None:
+        if within is not None and len(self.items):
             begins = self._first_at_least(within.start, begins, ends)
-            ends = self._first_at_least(within.stop, begins, ends)
+            has_none = self.items.take(begins, mode="clip") >= within.stop  # as most have, which spares their search
+            ends = self._first_at_least(within.stop, begins, np.where(has_none, begins, ends))
         sizes = ends - begins
         owners = np.repeat(np.arange(len(rows)), sizes)
         shifts = ends - np.cumsum(sizes)  # from a place in the result to one in `items`
