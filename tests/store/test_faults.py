@@ -78,8 +78,12 @@ class Scene:
         self.untouched = self.fingerprint()
 
     def read_rows(self):
+        """In the order of their keys, since Postgres puts a restored row wherever there is room."""
         with self.home.read() as connection:
-            return {table: connection.execute(select(table)).all() for table in schema.metadata.sorted_tables}
+            return {
+                table: connection.execute(select(table).order_by(*table.primary_key)).all()
+                for table in schema.metadata.sorted_tables
+            }
 
     def fingerprint(self):
         """Every row and every file, without what differs on each try: times, and the names of scratch files."""

@@ -91,10 +91,9 @@ class Shelf:
         for lang in languages:
             if lang not in self.languages and lang not in elsewhere:
                 commands = [command for loadable, command in advice.values() if lang in loadable]
-                remedy = f"; load it with `{commands[0]}`" if commands else ""
-                remedy += hint(self.home, self.dictionaries, lang)
-                remedy = remedy or f"; {NO_DICTIONARY}"
-                raise UdictError(f"No dictionary here has words of {lang}{remedy}.")
+                remedy = f"load it with `{commands[0]}`" if commands else NO_DICTIONARY
+                meant = hint(self.home, self.dictionaries, lang)
+                raise UdictError(f"No dictionary here has words of {lang}; {remedy}{meant}.")
         for name, (loadable, command) in advice.items():
             self.home.reporter.say(f"The dictionary '{name}' has not loaded {', '.join(loadable)}; `{command}` does")
 
