@@ -24,8 +24,8 @@ from udict.evidence.discovery import open_evidence
 from udict.formats.readers.pairs import read_pairs
 from udict.formats.readers.vectors import read_vectors
 from udict.graph.network import Network
-from udict.graph.walks import by_query
-from udict.ranking.combiner import DEFAULT_WEIGHTS, Combiner, runs_of
+from udict.graph.walks import best_of_each
+from udict.ranking.combiner import DEFAULT_WEIGHTS, Combiner
 from udict.ranking.fitting import fit_combiner
 from udict.ranking.teaching import lessons
 
@@ -142,7 +142,7 @@ def summary(combiner, words, found):
     for lesson in found:
         queries = lesson.pool.candidates.queries
         probabilities = combiner.probabilities(lesson.pool)
-        best = by_query(queries, probabilities)[runs_of(queries)[0]]
+        best = best_of_each(queries, probabilities, 1)
         chances += probabilities[best].tolist()
         right += lesson.right[best].tolist()
     sure = np.array(right)[np.array(chances) >= 0.8]

@@ -107,29 +107,20 @@ def database_url(database, folder):
 
 
 @pytest.mark.parametrize("database", ["SQLite", "Postgres"])
-def test_ingesting_panlex(record, given, csv_pass, tmp_path, database):
+@pytest.mark.parametrize(
+    ("label", "options", "target"),
+    [("three languages", ["--langs", "eng,ita,spa"], 2), ("every language", [], 0.5)],
+    ids=["partial", "whole"],
+)
+def test_ingesting_panlex(record, given, csv_pass, tmp_path, database, label, options, target):
     url = database_url(database, tmp_path)
-    arguments = ("--db", url, "ingest", "panlex", given("--snapshot"), "--langs", "eng,ita,spa", "--name", "benchmark")
-    record(
-        f"`ingest panlex`, three languages, {database}",
-        lambda: timing.udict(tmp_path, *arguments),
-        peer="a `csv` pass",
-        peer_seconds=csv_pass,
-        target=2,
-    )
-    timing.udict(tmp_path, "--db", url, "remove", "dictionary", "benchmark")
-
-
-@pytest.mark.parametrize("database", ["SQLite", "Postgres"])
-def test_ingesting_all_of_panlex(record, given, csv_pass, tmp_path, database):
-    url = database_url(database, tmp_path)
-    arguments = ("--db", url, "ingest", "panlex", given("--snapshot"), "--name", "benchmark")
+    arguments = ("--db", url, "ingest", "panlex", given("--snapshot"), *options, "--name", "benchmark")
     row = record(
-        f"`ingest panlex`, every language, {database}",
+        f"`ingest panlex`, {label}, {database}",
         lambda: timing.udict(tmp_path, *arguments),
         peer="a `csv` pass",
         peer_seconds=csv_pass,
-        target=0.5,
+        target=target,
     )
     timing.udict(tmp_path, "--db", url, "remove", "dictionary", "benchmark")
     assert row.megabytes < 4000

@@ -14,7 +14,7 @@ from udict.data.vectors import fold
 from udict.evidence.base import Candidates, Evidence, Knowledge, Question
 from udict.graph.headwords import find_headwords, find_lemmas
 from udict.graph.network import Sense
-from udict.graph.walks import Front, Walker, by_query, pair_keys, places_among
+from udict.graph.walks import Front, Walker, best_of_each, pair_keys, places_among
 
 _PROPOSED = 14
 _OTHER_CASE = 0.3  # the mass that starts from a word in another letter case than was typed
@@ -121,9 +121,7 @@ class _Search:
         weighted = list(zip([*self.own.arrivals, *self.lemma.arrivals], (0, 1, 0.05, 0.005, 0.5, 0.1), strict=True))
         keys, places = np.unique(np.concatenate([front.keys for front, _ in weighted]), return_inverse=True)
         mass = np.bincount(places, np.concatenate([weight * front.mass for front, weight in weighted]), len(keys))
-        keys = keys[by_query(keys >> 32, mass)]
-        queries = keys >> 32
-        best = keys[np.arange(len(keys)) - np.searchsorted(queries, queries) < max(_PROPOSED, self.question.k)]
+        best = keys[best_of_each(keys >> 32, mass, max(_PROPOSED, self.question.k))]
         proposals: list[list[str]] = [[] for _ in self.question.words]
         for query, text in zip((best >> 32).tolist(), self.network.texts(best & 0xFFFFFFFF), strict=True):
             proposals[query].append(text)
@@ -264,8 +262,7 @@ class _Search:
     ) -> Iterator[tuple[int, str, _Guess]]:
         start = self.own.fronts[0]
         pivots = self.walker.step(start, np.flatnonzero(np.isin(start.queries, queries)), lang)
-        pivots = pivots[by_query(pivots.queries, pivots.mass)]
-        pivots = pivots[np.arange(len(pivots)) - np.searchsorted(pivots.queries, pivots.queries) < _GUESSED_PIVOTS]
+        pivots = pivots[best_of_each(pivots.queries, pivots.mass, _GUESSED_PIVOTS)]
         texts = self.network.texts(pivots.words)
         for entry, guesses in enumerate(guesser.guess(texts, lang, self.question.target) if texts else ()):
             for text, chance in guesses:

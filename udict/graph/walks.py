@@ -136,6 +136,11 @@ def by_query(queries: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return np.argsort(pair_keys(queries, ~bits), kind="stable")
 
 
+def best_of_each(queries: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
+    """The positions of each query's `count` highest scores, in the order of `by_query`. The `queries` rise."""
+    return by_query(queries, scores)[np.arange(len(queries)) - np.searchsorted(queries, queries) < count]
+
+
 def places_among(keys: np.ndarray, ordered: np.ndarray) -> np.ndarray:
     """Where each key stands in `ordered`, or -1."""
     if not len(ordered):

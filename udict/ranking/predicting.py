@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from udict.evidence.base import Evidence, Question
 from udict.graph.network import Sense
-from udict.graph.walks import by_query
+from udict.graph.walks import best_of_each
 from udict.operations import spans
 from udict.ranking.combiner import Combiner
 from udict.ranking.pool import Pool
@@ -48,7 +46,7 @@ class Predictor:
         if not len(pool.candidates):
             return answers
         chances = self.combiner.probabilities(pool)
-        best = _best_of_each(pool.candidates.queries, chances, question.k)
+        best = best_of_each(pool.candidates.queries, chances, question.k)
         supports = zip(*(pool.score(kind.name)[best].astype(float).round(6).tolist() for kind in kinds), strict=True)
         columns = best.tolist(), pool.candidates.queries[best].tolist(), chances[best].tolist(), supports
         for place, query, chance, scores in zip(*columns, strict=True):
@@ -61,8 +59,3 @@ class Predictor:
             sense = next(filter(None, (kind.sense(question, query, text) for kind in supporters)), None)
             answers[query].append(Prediction(text, chance, evidence, sense))
         return answers
-
-
-def _best_of_each(queries: np.ndarray, chances: np.ndarray, k: int) -> np.ndarray:
-    order = by_query(queries, chances)
-    return order[np.arange(len(order)) - np.searchsorted(queries, queries) < k]

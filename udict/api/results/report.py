@@ -24,6 +24,7 @@ from udict.evaluation.scores import Answer, Score
 from udict.formats.writers.formats import PAGES, output_format
 from udict.methods.base import Metric
 from udict.model.model import Model
+from udict.model.record import HeldOutScore
 from udict.model.verdict import Verdict
 
 _SAMPLE_WORDS = 12
@@ -32,19 +33,11 @@ _DRAWN_LANGUAGES = 6
 _COMMON_WORDS = 3000  # among which the sample is drawn
 
 
-class _HeldOut(NamedTuple):
-    """The score on dictionary words that were hidden from the model."""
-
-    words: int
-    p1: float
-    p10: float
-
-
 @dataclass(frozen=True)
 class _Training:
     """What the page takes from a run's record."""
 
-    held_out: dict[LanguagePair, _HeldOut]
+    held_out: dict[LanguagePair, HeldOutScore]
     by_epoch: bool
 
     @classmethod
@@ -53,7 +46,7 @@ class _Training:
         held_out = {}
         for source, target in permutations(model.languages, 2):
             if found := (record.validation or {}).get(f"{source}-{target}"):
-                held_out[source, target] = _HeldOut(found.words, found.p1, found.p10)
+                held_out[source, target] = found
         return cls(held_out, "epochs" in record.settings)
 
 
@@ -64,7 +57,7 @@ class _Standing(NamedTuple):
     state: str  # aligned, unaligned or unchecked
     partners: list[str]  # the languages that it is translated to and from
     cause: str  # of a failure, with what would help
-    held_out: _HeldOut | None
+    held_out: HeldOutScore | None
 
 
 class _Figure(NamedTuple):
@@ -129,7 +122,7 @@ def _section(home: Home, run: str, scores: Sequence[Score], words: Sequence[str]
 
 
 def _standing(
-    lang: str, languages: Sequence[str], verdict: Verdict, held_out: Mapping[LanguagePair, _HeldOut]
+    lang: str, languages: Sequence[str], verdict: Verdict, held_out: Mapping[LanguagePair, HeldOutScore]
 ) -> _Standing:
     partners = [other for other in languages if other != lang and not verdict.refusal(lang, other)]
     is_unaligned = lang in verdict.reasons or not partners
@@ -146,13 +139,13 @@ def _standing(
     return _Standing(lang, state, partners, cause, score)
 
 
-def _pooled(scores: Sequence[_HeldOut]) -> _HeldOut | None:
+def _pooled(scores: Sequence[HeldOutScore]) -> HeldOutScore | None:
     words = sum(score.words for score in scores)
     if not words:
         return None
     p1 = sum(score.words * score.p1 for score in scores) / words
     p10 = sum(score.words * score.p10 for score in scores) / words
-    return _HeldOut(words, p1, p10)
+    return HeldOutScore(words, p1, p10)
 
 
 def _word_map(model: Model, words: Sequence[str]) -> _Figure:
