@@ -11,8 +11,7 @@ from tests import made_up
 from tests.methods.test_methods import NUMPY
 from udict.data.pairs import Pairs
 from udict.methods import eigen, held_out, self_learning
-from udict.methods.joint import contrastive, ranker_fit
-from udict.retrieval.ranker import Ranker
+from udict.methods.joint import contrastive
 
 # A step of training with negatives costs the same at any size, and the default 100 would be most of each test.
 FEW_STEPS = {"steps": 3}
@@ -147,20 +146,6 @@ def test_the_ranker_is_calibrated_and_does_not_lose_on_unrelated_spellings():
         vectors=vectors | {"ita": udict.Vectors([vectors["ita"].words[r] for r in kept], vectors["ita"].matrix[kept])},
     )
     assert lacking.direction("eng", "ita").search(rows[:300], 1, "ranked")[0].mean() < 0.65 * confidence[:300].mean()
-
-
-@pytest.mark.parametrize(("right_share", "stays_sure"), [(0.95, True), (0.7, False)])
-def test_an_answer_is_sure_only_if_sure_answers_were_right_on_held_out_words(right_share, stays_sure):
-    chances = np.array([0.9, 0.05, 0.05], "f")  # of two candidates and "none of these"
-    is_right = np.arange(100) < 100 * right_share
-    right = np.column_stack([is_right, ~is_right, np.zeros(100, bool)])
-    table = np.tile(np.log(chances)[:, None], (100, 1, 1))
-    examples = ranker_fit.Examples(table, right, np.zeros_like(right), np.ones(100))
-    link = ("eng", "ita")
-    ranker = Ranker(np.ones(1), {}, {}, {}, borne_out={link: ranker_fit._borne_out(examples, np.ones(1))})
-    stored = Ranker.from_arrays(ranker.arrays()).confidences(link, chances)
-    assert (stored[0] >= 0.8) == stays_sure
-    assert stored[0] <= right_share and stored[1] == chances[1]
 
 
 def test_the_stored_ranker_answers_as_the_fitted_one(stocked, world, cli):

@@ -24,19 +24,12 @@ class Ranker:
     helpers: Mapping[LanguagePair, list[str]]  # by direction: the third languages that are asked
     # For the same directions as `own_weights`: ones that rank as `weights` does, but are only as sure as is true there.
     tempered: Mapping[LanguagePair, Floats] = field(default_factory=dict)
-    # By direction: the share of a probability's excess over one half that the held-out words bore out.
-    borne_out: Mapping[LanguagePair, float] = field(default_factory=dict)
-
-    def confidences(self, link: LanguagePair, chances: Floats) -> Floats:
-        """The softmax's probabilities, in the same order, but no surer than the direction has earned."""
-        return chances - (1 - self.borne_out.get(link, 1)) * np.maximum(chances - 0.5, 0)
 
     def among(self, languages: set[str]) -> "Ranker":
         def kept(part: Mapping[LanguagePair, Any]) -> dict[LanguagePair, Any]:
             return {link: value for link, value in part.items() if languages.issuperset(link)}
 
-        parts = (self.own_weights, self.spelling, self.helpers, self.tempered, self.borne_out)
-        return Ranker(self.weights, *map(kept, parts))
+        return Ranker(self.weights, kept(self.own_weights), kept(self.spelling), kept(self.helpers))
 
     def joined(self, newer: "Ranker | None", languages: list[str]) -> "Ranker":
         """The `newer` ranker, but answering among these `languages` as this one does."""
@@ -51,7 +44,6 @@ class Ranker:
             {**newer.spelling, **self.spelling},
             {**newer.helpers, **helpers},
             {**newer.tempered, **self.tempered},
-            {**newer.borne_out, **{link: self.borne_out.get(link, 1) for link in links}},
         )
 
     def borrowing(self, languages: list[str], accuracy: Mapping[LanguagePair, float]) -> "Ranker":
@@ -63,20 +55,16 @@ class Ranker:
         measured = sorted((link for link in accuracy if link in self.tempered), key=accuracy.__getitem__)
         best_out = {link[0]: link for link in measured}
         best_in = {link[1]: link for link in measured}
-        lenders = {}
+        borrowed = {}
         for source, target in permutations(languages, 2):
             if legs := [leg for leg in (best_out.get(source), best_in.get(target)) if leg]:
-                lenders[source, target] = min(legs, key=accuracy.__getitem__)
-        lenders = {link: lender for link, lender in lenders.items() if link not in self.own_weights}
-        weights = {link: self.tempered[lender] for link, lender in lenders.items()}
-        borne_out = {link: self.borne_out.get(lender, 1) for link, lender in lenders.items()}
-        return replace(self, own_weights={**weights, **self.own_weights}, borne_out={**borne_out, **self.borne_out})
+                borrowed[source, target] = self.tempered[min(legs, key=accuracy.__getitem__)]
+        return replace(self, own_weights={**borrowed, **self.own_weights})
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays: dict[str, np.ndarray] = {"ranker": self.weights}
         arrays |= {f"ranker weights {a} {b}": own for (a, b), own in self.own_weights.items()}
         arrays |= {f"ranker tempered {a} {b}": weights for (a, b), weights in self.tempered.items()}
-        arrays |= {f"ranker borne-out {a} {b}": np.array(share) for (a, b), share in self.borne_out.items()}
         for (a, b), evidence in self.spelling.items():
             arrays |= {f"ranker likeness {a} {b}": evidence.likeness, f"ranker affixes {a} {b}": evidence.counts}
         return arrays | {f"ranker helpers {a} {b}": np.array(codes, str) for (a, b), codes in self.helpers.items()}
@@ -94,8 +82,7 @@ class Ranker:
         affixes = group("affixes")
         spelling = {link: SpellingEvidence(likeness, affixes[link]) for link, likeness in group("likeness").items()}
         helpers = {link: codes.tolist() for link, codes in group("helpers").items()}
-        borne_out = {link: float(share) for link, share in group("borne-out").items()}
-        return cls(arrays["ranker"], group("weights"), spelling, helpers, group("tempered"), borne_out)
+        return cls(arrays["ranker"], group("weights"), spelling, helpers, group("tempered"))
 
 
 def softmax(logits: Floats) -> Floats:

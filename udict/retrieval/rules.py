@@ -51,8 +51,7 @@ def ranked(direction: Direction, rows: Rows, k: int) -> tuple[Floats, Rows]:
         order = np.argsort(-chances, axis=1, kind="stable")[:, :k]
         scores.append(np.take_along_axis(chances, order, 1))
         found.append(np.take_along_axis(candidates, order, 1))
-    assert direction.ranker
-    return direction.ranker.confidences((direction.source, direction.target), np.vstack(scores)), np.vstack(found)
+    return np.vstack(scores), np.vstack(found)
 
 
 def ranker_chances(direction: Direction, rows: Rows, count: int) -> tuple[Rows, Floats]:

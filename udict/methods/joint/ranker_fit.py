@@ -46,8 +46,6 @@ _OWN_SPREAD = 0.3  # of one direction around all, as a share of the above
 _SCALE_SPREAD = 0.3
 _LEAST_SCALE = 0.05
 _NEWTON_STEPS = 15
-_SURE = 0.8
-_GOOD_FAITH = 4  # the excess of ten sure answers that were as good as they claimed, so that a few decide little
 
 
 @dataclass(frozen=True)
@@ -83,24 +81,7 @@ def fit_ranker(
     shared = maximise(list(examples.values()), mean, spread)
     own = {link: maximise([part], shared, _OWN_SPREAD * spread).astype("f") for link, part in examples.items()}
     tempered = {link: _tempered(part, shared, _OWN_SPREAD * spread) for link, part in examples.items()}
-    borne_out = {link: _borne_out(part, own[link]) for link, part in examples.items()}
-    return replace(ranker, weights=shared.astype("f"), own_weights=own, tempered=tempered, borne_out=borne_out)
-
-
-def _borne_out(part: Examples, weights: Floats) -> float:
-    """How much of their excess over one half the sure answers earned, less one standard error.
-
-    The likelihood hardly feels the few sure answers, yet they are the ones that people take unchecked.
-    """
-    whole = ~part.closed.any(axis=1)
-    chances = softmax(part.table[whole] @ weights)[:, :-1]
-    best = chances.argmax(axis=1)
-    claimed = chances.max(axis=1)
-    sure = claimed >= _SURE
-    right = part.right[whole][np.flatnonzero(sure), best[sure]]
-    error = np.sqrt(np.sum(claimed[sure] * (1 - claimed[sure])))
-    earned = np.sum(right - 0.5) - error + _GOOD_FAITH
-    return float(np.clip(earned / (np.sum(claimed[sure] - 0.5) + _GOOD_FAITH), _LEAST_SCALE, 1))
+    return replace(ranker, weights=shared.astype("f"), own_weights=own, tempered=tempered)
 
 
 def _tempered(part: Examples, shared: Floats, spread: Floats) -> Floats:
