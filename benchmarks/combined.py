@@ -13,7 +13,7 @@ from pathlib import Path
 
 import udict
 from benchmarks import inputs, timing
-from udict.data.vectors import fold
+from udict.data.words import fold
 from udict.formats.readers.pairs import read_pairs
 
 XLING = {("eng", "ita"): "en-it", ("fin", "rus"): "fi-ru"}
@@ -24,10 +24,10 @@ def sure_answers(home, link, pairs, **options):
     """For each test word whose best prediction has confidence 0.8 or above, whether that is right."""
     expected = defaultdict(set)
     for word, translation in pairs:
-        expected[word].add(fold(translation))
+        expected[word].add(fold(translation, link[1]))
     found = udict.translate(home, list(expected), *link, k=1, **options)
     best = [(entry.word, guess) for entry in found for guess in entry.predicted]
-    return [fold(guess.word) in expected[word] for word, guess in best if guess.score >= SURE]
+    return [fold(guess.word, link[1]) in expected[word] for word, guess in best if guess.score >= SURE]
 
 
 def print_row(home, link, test, evidence, has_run):

@@ -17,7 +17,7 @@ from udict.base.errors import UdictError
 from udict.data import linking
 from udict.data.ids import IdIndex
 from udict.data.lexicon import Lexicon, Meaning, Source
-from udict.data.vectors import fold
+from udict.data.words import fold
 from udict.formats.readers.panlex import open_panlex
 from udict.graph import Graph, build, numbering
 from udict.graph.build import write_graph
@@ -25,7 +25,7 @@ from udict.graph.build import write_graph
 CODES = ["ita", "eng-005", "eng"]
 SOURCES = [Source("grouped", 3, 7), Source("loose", 2, split="test")]
 # Letters that Arrow and Python fold differently, and ones that UTF-8 and UTF-16 order differently.
-texts = st.text("aAbΣσςİiẞßÉe\u0301\uffff😀 ", min_size=1, max_size=3)
+texts = st.text("aAbΣσςİiI_`’ẞßÉe\u0301\uffff😀 ", min_size=1, max_size=3)
 words = st.lists(st.tuples(st.sampled_from(CODES), texts), max_size=5)
 meanings = st.lists(st.builds(Meaning, words, st.integers(0, 1), st.none() | st.just(0.5)), max_size=10)
 
@@ -43,7 +43,7 @@ def test_a_graph_holds_its_lexicon(tmp_path_factory, monkeypatch, meanings, type
     graph = built(Lexicon.of(SOURCES, meanings), tmp_path_factory.mktemp("graph"))
     kept = [meaning for meaning in meanings if len(dict(meaning.words)) > 1]
     distinct = {word for meaning in kept for word in meaning.words}
-    ordered = sorted(distinct, key=lambda word: (word[0], fold(word[1]), word[1]))
+    ordered = sorted(distinct, key=lambda word: (word[0], fold(word[1], word[0]), word[1]))
     assert [(lang, graph.words[word]) for lang in graph.languages for word in graph.words_of(lang)] == ordered
     assert [graph.languages[n] for n in graph.languages_of(np.arange(len(ordered)))] == [lang for lang, _ in ordered]
 
@@ -58,9 +58,9 @@ def test_a_graph_holds_its_lexicon(tmp_path_factory, monkeypatch, meanings, type
     assert graph.groups(every).tolist() == [-1 - n if m.source else 7 for n, m in enumerate(kept)]
 
     for lang in CODES:
-        own = {number: fold(text) for number, (code, text) in enumerate(ordered) if code == lang}
-        assert list(graph.find(lang, typed)) == [number for number in own if own[number] == fold(typed)]
-        prefixes = (fold(typed), fold(typed + "a")[:-1])
+        own = {number: fold(text, lang) for number, (code, text) in enumerate(ordered) if code == lang}
+        assert list(graph.find(lang, typed)) == [number for number in own if own[number] == fold(typed, lang)]
+        prefixes = (fold(typed, lang), fold(typed + "a", lang)[:-1])
         assert graph.starting_with(lang, typed, 3) == [n for n in own if own[n].startswith(prefixes)][:3]
         sharing = [set(dict(meaning.words)) - {lang} for meaning in kept if lang in dict(meaning.words)]
         assert graph.neighbours(lang) == Counter(other for others in sharing for other in others)

@@ -40,7 +40,8 @@ class Info:
 def info(home: Home) -> Info:
     with open_shelf(home) as shelf:
         sets = vector_sets.every(shelf.connection)
-        vectors = {found.language: home.open_vectors(found.checksum) for found in sets if found.is_default}
+        defaults = (found for found in sets if found.is_default)
+        vectors = {found.language: home.open_vectors(found.checksum, found.language) for found in defaults}
         counts = [_count(shelf, link, vectors) for link in _links_to_count(shelf, vectors)]
         return Info(
             home=str(home.path),

@@ -6,6 +6,7 @@ pair's own translations, so it is near zero where spelling says nothing.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 from weakref import WeakKeyDictionary
 from zlib import crc32
 
@@ -15,7 +16,7 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
 from udict.base.threads import cores
-from udict.data.vectors import Floats, Rows, Vectors, fold
+from udict.data.vectors import Floats, Rows, Vectors
 
 # Saved models hold tables that are indexed by these hashes, so they are part of the model format.
 _AFFIXES = (slice(-1, None), slice(-2, None), slice(-3, None), slice(1), slice(2))
@@ -48,7 +49,8 @@ class Spellings:
     def _prepare(self, rows: Rows) -> None:
         fresh = np.unique(rows[~self._ready[rows]])
         if len(fresh):
-            words = [fold(self._words[row]) for row in fresh.tolist()]
+            # Not `fold`: saved tables were counted on exactly this form.
+            words = [normalize("NFC", self._words[row].lower()) for row in fresh.tolist()]
             self._latin[fresh] = list(map(in_latin, words))
             for kind, part in enumerate(_AFFIXES):
                 self._affixes[kind, fresh] = [crc32(word[part].encode(), kind) % _SLOTS for word in words]

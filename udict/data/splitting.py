@@ -12,7 +12,8 @@ import numpy as np
 from udict.base.errors import UdictError, unknown
 from udict.base.languages import LanguagePair
 from udict.data.splits import DATASET_SPLITS
-from udict.data.vectors import MISSING, Vectors, fold
+from udict.data.vectors import MISSING, Vectors
+from udict.data.words import fold
 
 Translations = Literal["all", "commonest", "single"]
 _NO_RANK = 2**40  # of a word that has no vector
@@ -111,9 +112,8 @@ def _ranked(
         words = [str(pair[side]) for pair in pairs]
         rows = vectors[lang].find(words) if lang in vectors else np.full(len(words), MISSING)
         ranks.append(np.where(rows == MISSING, _NO_RANK, rows).tolist())
-    entries = (
-        _Ranked((a, b), (fold(pair.first), fold(pair.second)), pair) for a, b, pair in zip(*ranks, pairs, strict=True)
-    )
+    forms = ((fold(pair.first, link[0]), fold(pair.second, link[1])) for pair in pairs)
+    entries = map(_Ranked, zip(*ranks, strict=True), forms, pairs)
     firsts, seconds = (excluded.get(lang, ()) for lang in link)
     return sorted(entry for entry in entries if entry.keys[0] not in firsts and entry.keys[1] not in seconds)
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from udict.base.languages import LanguagePair
 from udict.data.splitting import ScoredPair
-from udict.data.vectors import MISSING, Vectors, fold
+from udict.data.vectors import MISSING, Vectors
+from udict.data.words import fold
 
 _HISTOGRAM_BARS = 20
 
@@ -23,7 +24,7 @@ def statistics(
     """The counts for one language pair. `past_cut_off` has the folded words of vector files beyond their limit."""
     splits = {name: pairs for name, pairs in splits.items() if pairs}
     words = {name: _distinct_words(link, pairs) for name, pairs in splits.items()}
-    counts = {name: _count(pairs, words[name]) for name, pairs in splits.items()}
+    counts = {name: _count(link, pairs, words[name]) for name, pairs in splits.items()}
     if set(link) <= vectors.keys():
         for name, pairs in splits.items():
             counts[name] |= _coverage(pairs, vectors[link[0]], vectors[link[1]])
@@ -42,8 +43,8 @@ def _distinct_words(link: LanguagePair, pairs: Sequence[ScoredPair]) -> dict[str
     return {link[0]: {pair.first for pair in pairs}, link[1]: {pair.second for pair in pairs}}
 
 
-def _count(pairs: Sequence[ScoredPair], words: Mapping[str, set[str]]) -> dict[str, Any]:
-    folded = [(fold(pair.first), fold(pair.second)) for pair in pairs]
+def _count(link: LanguagePair, pairs: Sequence[ScoredPair], words: Mapping[str, set[str]]) -> dict[str, Any]:
+    folded = [(fold(pair.first, link[0]), fold(pair.second, link[1])) for pair in pairs]
     return {
         "pairs": len(pairs),
         "words": {lang: len(distinct) for lang, distinct in words.items()},
@@ -74,7 +75,7 @@ def misses(words: set[str], vectors: Vectors, past_cut_off: Container[str]) -> d
             continue
         if folded != MISSING:
             reasons["case"] += 1
-        elif fold(word) in past_cut_off:
+        elif fold(word, vectors.language) in past_cut_off:
             reasons["cut-off"] += 1
         elif len(word.split()) > 1:
             reasons["phrase"] += 1

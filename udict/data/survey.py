@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from udict.base.languages import LanguagePair
-from udict.data.vectors import MISSING, Rows, Vectors, fold
+from udict.data.vectors import MISSING, Rows, Vectors
 
 _COMMON_WORDS = 5000
 _COMMONEST_WORDS = 500
@@ -47,7 +47,7 @@ class _Side:
     def add(self, own: Column, other: Column) -> None:
         for place in np.flatnonzero((other.rows != MISSING) & (other.rows < _COMMON_WORDS) & ~own.phrases).tolist():
             # A name that is spelt the same in both has a vector in nearly any language.
-            if fold(own.words[own.places[place]]) != fold(other.words[other.places[place]]):
+            if own.words[own.places[place]].lower() != other.words[other.places[place]].lower():
                 self.asked.add(other.rows[place])
                 if own.rows[place] != MISSING:
                     self.reached.add(other.rows[place])

@@ -1,11 +1,10 @@
 """Words with their vectors."""
 
 import mmap
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from tokenize import TokenError
@@ -17,6 +16,7 @@ from numpy.typing import NDArray
 from udict.base.errors import UdictError
 from udict.base.files import checksum, new_file
 from udict.data.subwords import Subwords
+from udict.data.words import fold, folding, lower_case
 
 Floats = NDArray[np.floating]
 Rows = NDArray[np.integer]
@@ -25,18 +25,14 @@ _FEW_WORDS = 4
 _LARGEST_SQUARED_LENGTH = 1e36  # beyond it, float32 overflows when the length is taken
 
 
-def fold(word: str) -> str:
-    """The form in which words that differ only by letter case or by the encoding of accents are equal."""
-    return unicodedata.normalize("NFC", word.lower())
-
-
-def near_spellings(word: str, among: Sequence[str], count: int = 3) -> list[str]:
+def near_spellings(word: str, among: Sequence[str], lang: str, count: int = 3) -> list[str]:
     """The words at the fewest typing slips from this one; of equals, the earlier."""
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import extract
 
     slips = min(len(word) // 3, 2)
-    return [found for found, _, _ in extract(fold(word), among, scorer=OSA.distance, score_cutoff=slips, limit=count)]
+    near = extract(fold(word, lang), among, scorer=OSA.distance, score_cutoff=slips, limit=count)
+    return [found for found, _, _ in near]
 
 
 def usable_rows(matrix: Floats, left_out: Counter[str]) -> np.ndarray:
@@ -60,12 +56,13 @@ class Vectors:
     subwords: Subwords | None = None
     folder: Path | None = None  # where they were opened from
     whole: "Vectors | None" = None  # of which these are the `head`
+    language: str = ""  # by whose rules a word is found; see `in_language`
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process gets the folder to map, not a copy of the matrix."""
         if self.folder:
-            return Vectors.open, (self.folder, self.checksum)
-        return Vectors, (self.words, self.matrix, self.subwords)
+            return Vectors.open, (self.folder, self.checksum, self.language)
+        return Vectors, (self.words, self.matrix, self.subwords, None, None, self.language)
 
     @classmethod
     def of(cls, given: Any) -> "Vectors":
@@ -100,7 +97,15 @@ class Vectors:
         """The `count` commonest words."""
         if count >= len(self):
             return self
-        return Vectors(self.words[:count], self.matrix[:count], whole=self.whole or self)
+        return Vectors(self.words[:count], self.matrix[:count], whole=self.whole or self, language=self.language)
+
+    def in_language(self, lang: str) -> "Vectors":
+        """The same vectors, in which words are found by that language's rules of spelling."""
+        if folding(lang) is folding(self.language):
+            return self
+        changed = replace(self, language=lang)
+        changed.checksum = self.checksum
+        return changed
 
     def begins_as(self, other: "Vectors") -> bool:
         """Whether the two come from one file, however far each was read."""
@@ -117,11 +122,17 @@ class Vectors:
         exact = self._rows
         if not fold_case:
             return np.array([exact.get(word, MISSING) for word in words], np.int64)
-        rows = [exact[word] if word in exact else self._folded_rows.get(fold(word), MISSING) for word in words]
-        return np.array(rows, np.int64)
+        return np.array([exact[word] if word in exact else self._row_like(word) for word in words], np.int64)
 
     def near_spellings(self, word: str, count: int = 3) -> list[str]:
-        return near_spellings(word, self.words, count)
+        return near_spellings(word, self.words, self.language, count)
+
+    def _row_like(self, word: str) -> int:
+        folded = fold(word, self.language)
+        row = self._folded_rows.get(folded, MISSING)
+        if row == MISSING or (lower := lower_case(word, self.language)) == folded:
+            return row
+        return self._rows.get(lower, row)  # its marks tell more than frequency does
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -129,7 +140,8 @@ class Vectors:
 
     @cached_property
     def _folded_rows(self) -> dict[str, int]:
-        return dict(zip(map(fold, reversed(self.words)), reversed(range(len(self.words))), strict=True))
+        forms = map(folding(self.language), reversed(self.words))
+        return dict(zip(forms, reversed(range(len(self.words))), strict=True))
 
     @cached_property
     def checksum(self) -> str:
@@ -152,7 +164,7 @@ class Vectors:
                 np.save(stream, array)
 
     @classmethod
-    def open(cls, folder: Path, known_checksum: str | None = None) -> "Vectors":
+    def open(cls, folder: Path, known_checksum: str | None = None, language: str = "") -> "Vectors":
         """Map saved vectors into memory. With `known_checksum`, they are not hashed again."""
         try:
             words = (folder / "words.txt").read_bytes().decode().split("\n")[:-1]
@@ -166,7 +178,7 @@ class Vectors:
         except (FileNotFoundError, ValueError, EOFError, SyntaxError, TokenError) as error:
             cause = "a file is missing" if isinstance(error, FileNotFoundError) else error
             raise UdictError(f"The vectors in {folder} are damaged ({cause}); ingest them again.") from None
-        vectors = cls(words, matrix, subwords, folder)
+        vectors = cls(words, matrix, subwords, folder, language=language)
         if known_checksum:
             vectors.checksum = known_checksum
         return vectors

@@ -11,7 +11,8 @@ import numpy as np
 from udict.base.errors import UdictError
 from udict.base.languages import LanguagePair
 from udict.data.pairs import Pairs
-from udict.data.vectors import MISSING, Rows, Vectors, fold
+from udict.data.vectors import MISSING, Rows, Vectors
+from udict.data.words import folding, plain_form
 from udict.model.model import Model
 
 DEFAULT_KS = (1, 5, 10)
@@ -69,7 +70,9 @@ class Score:
 
     def without_identical(self) -> dict[str, Any]:
         """P@k of the queries that are not their own translation."""
-        return self._part(self._ranks[[fold(a.word) not in map(fold, a.expected) for a in self.answers]])
+        as_target = folding(self.target)
+        differs = [as_target(answer.word) not in map(as_target, answer.expected) for answer in self.answers]
+        return self._part(self._ranks[differs])
 
     def by_frequency(self) -> list[dict[str, Any]]:
         bins = np.searchsorted(
@@ -200,4 +203,10 @@ def find_test_words(vectors: Vectors, words: Sequence[str]) -> Rows:
     folded = vectors.find(words)
     if np.count_nonzero(exact != MISSING) < np.count_nonzero(folded != MISSING) / 2:
         return folded
-    return np.where([word == word.lower() for word in words], folded, exact)
+    lang = vectors.language
+
+    def may_fold(word: str, row: int) -> bool:
+        is_in_same_case = row != MISSING and plain_form(word, lang) == plain_form(vectors.words[row], lang)
+        return is_in_same_case or word == word.lower()
+
+    return np.where(list(map(may_fold, words, folded.tolist())), folded, exact)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from udict.base.languages import own_name
-from udict.data.vectors import fold
+from udict.data.words import fold
 from udict.evidence.base import Candidates, Evidence, Knowledge, Question
 from udict.graph.headwords import find_headwords, find_lemmas
 from udict.graph.network import Sense
@@ -233,13 +233,13 @@ class _Search:
         return Front.start(rare[places], words, np.ones(len(words)))
 
     def _guessed(self, query: int, candidate: str) -> list[_Guess]:
-        return self._guesses_by_form.get((query, fold(candidate)), [])
+        return self._guesses_by_form.get((query, fold(candidate, self.question.target)), [])
 
     @cached_property
     def _guesses_by_form(self) -> dict[tuple[int, str], list[_Guess]]:
         by_form: dict[tuple[int, str], list[_Guess]] = defaultdict(list)
         for (query, text), guesses in self.guesses.items():
-            by_form[query, fold(text)] += guesses
+            by_form[query, fold(text, self.question.target)] += guesses
         return dict(by_form)
 
     def _guesses(self) -> dict[tuple[int, str], list[_Guess]]:

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 
 from udict.base.languages import LanguagePair
+from udict.data.words import lower_case, plain_form
 from udict.graph.headwords import find_headwords, find_lemmas, has_stemmer
 from udict.graph.network import Network, Sense
 
@@ -46,7 +46,7 @@ def look_up(network: Network, words: Sequence[str], link: LanguagePair) -> list[
     def listing(typed: str, spellings: list[list[int]]) -> Listing | None:
         for own in spellings:
             if listed := [word for word in own if word in links]:
-                word = min(listed, key=lambda word: _distance(typed, texts[word]))
+                word = min(listed, key=lambda word: _distance(typed, texts[word], link[0]))
                 return Listing(texts[word], _translations(network, links[word], link))
         return None
 
@@ -75,9 +75,11 @@ def _links(network: Network, headwords: Sequence[int], target: str) -> dict[int,
     return dict(links)
 
 
-def _distance(typed: str, headword: str) -> tuple[bool, bool, bool]:
-    """Among spellings in different letter case, the one as typed is nearest, and then the one in lower case."""
-    return headword != typed, headword not in normalize("NFC", typed), not headword.islower()
+def _distance(typed: str, headword: str, lang: str) -> tuple[bool, ...]:
+    """Nearest is the spelling as typed, then one in its letter case, one with its marks, and one in lower case."""
+    in_other_case = plain_form(headword, lang) not in plain_form(typed, lang)
+    has_other_marks = lower_case(headword, lang) not in lower_case(typed, lang)
+    return headword != typed, in_other_case, has_other_marks, not headword.islower()
 
 
 def _is_mere_form(network: Network, spellings: list[list[int]], lemma: int) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udict.data.vectors import fold
+from udict.data.words import fold
 from udict.graph.storage import NO_GROUP, Folder
 
 _MEANINGS_AT_ONCE = 2**18
@@ -88,9 +88,9 @@ class Graph:
         return np.searchsorted(self.language_starts, words, "right") - 1
 
     def find(self, language: str, text: str) -> range:
-        """The words that are `text` in any letter case."""
+        """The words that fold as `text` does."""
         words = self.words_of(language)
-        key = _encoded(fold(text))
+        key = _encoded(fold(text, language))
         start = bisect_left(words, key, key=self._key)
         stop = start
         while stop < len(words) and self._key(words[stop]) == key:
@@ -101,7 +101,7 @@ class Graph:
         """The first words that begin with `prefix` in any letter case."""
         words = self.words_of(language)
         # A capital sigma folds to one letter at the end of a word, and to another within it.
-        keys = {_encoded(fold(prefix)), _encoded(fold(prefix + "a")[:-1])}
+        keys = {_encoded(fold(prefix, language)), _encoded(fold(prefix + "a", language)[:-1])}
         found: list[int] = []
         for key in sorted(keys):
             start = bisect_left(words, key, key=self._key)

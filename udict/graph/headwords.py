@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from udict.data.vectors import fold
+from udict.data.words import fold, folding
 from udict.graph.network import Network
 
 # What stands before a verb or a noun when it is named, and which one dictionary writes and another leaves out.
@@ -59,14 +59,14 @@ _LONGEST_ENDING = 4  # in a language without a stemmer
 
 
 def spellings(typed: str, lang: str) -> Iterator[str]:
-    """The ways in which a dictionary may write what was typed, likeliest first. Letter case is left as it is."""
+    """The ways in which a dictionary may write what was typed, likeliest first, apart from what `fold` evens out."""
     yield typed
     spaced = " ".join(typed.replace("_", " ").split())
     bare = _without_end_punctuation(spaced)
-    yield from (spaced, bare, bare.replace("’", "'"), bare.replace("'", "’"), bare.replace(" ", "_"))
+    yield from (spaced, bare)
     first, _, rest = bare.partition(" ")
     markers = _MARKERS.get(lang[:3], ())
-    if rest and fold(first) in markers:
+    if rest and fold(first, lang) in markers:
         yield rest
     elif markers and bare:
         yield f"{markers[0]} {bare}"
@@ -81,7 +81,7 @@ def find_headwords(network: Network, words: Sequence[str], lang: str) -> list[li
 
 def find_lemmas(network: Network, words: Sequence[str], lang: str) -> list[int | None]:
     """For each typed word, the headword that it seems to be an inflected form of."""
-    forms = [fold(_without_end_punctuation(word.strip())) for word in words]
+    forms = [fold(_without_end_punctuation(word.strip()), lang) for word in words]
     stem = _stemmer(lang[:3])
     options = [_same_stem(network, form, lang, stem) if stem else _beginnings(network, form, lang) for form in forms]
     degrees = iter(network.degrees(np.array([word for own in options for word in own], np.int64)).tolist())
@@ -101,12 +101,17 @@ def _same_stem(network: Network, form: str, lang: str, stem: Callable[[str], str
     near = network.starting_with(lang, root, _NEAR_WORDS)
     if root.endswith("i"):  # as "cities" gives "citi"
         near += network.starting_with(lang, f"{root[:-1]}y", 1)
-    texts = map(fold, network.texts(near))
+    texts = map(folding(lang), network.texts(near))
     return [
         word
         for word, text in zip(near, texts, strict=True)
-        if text != form and len(text) <= len(form) + 2 and " " not in text and stem(text) == root
+        if len(text) <= len(form) + 2 and " " not in text and stem(text) == root and _letters(text) != _letters(form)
     ]
+
+
+def _letters(word: str) -> str:
+    """Without accents. Stemmers drop them, but papá is no form of papa."""
+    return "".join(sign for sign in unicodedata.normalize("NFD", word.casefold()) if not unicodedata.combining(sign))
 
 
 def _beginnings(network: Network, form: str, lang: str) -> list[int]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from udict.base.languages import own_name
-from udict.data.vectors import fold
+from udict.data.words import fold
 from udict.graph.graph import Graph
 
 _SEARCHES_PER_WORD = 40  # indexing this many words takes as long as one binary search
@@ -85,12 +85,12 @@ class Network:
         return numbers[0] if len(numbers) == 1 else np.unique(_joined(numbers))
 
     def find(self, lang: str, texts: Sequence[str]) -> list[list[int]]:
-        """For each text, the words that are it in any letter case."""
+        """For each text, the words that fold as it does."""
         code = own_name(lang)
         self._searches[code] += len(texts)
         if self._searches[code] * _SEARCHES_PER_WORD > sum(len(layer.graph.words_of(code)) for layer in self._layers):
             index = self._index(code)
-            return [index.get(fold(text), []) for text in texts]
+            return [index.get(fold(text, code), []) for text in texts]
         return [list(self._search(Graph.find, code, text)) for text in texts]
 
     def starting_with(self, lang: str, prefix: str, most: int) -> list[int]:
@@ -241,7 +241,7 @@ class Network:
             index = defaultdict(list)
             words = self.words_of(code)
             for word, text in zip(words.tolist(), self.texts(words), strict=True):
-                index[fold(text)].append(word)
+                index[fold(text, code)].append(word)
             self._indexes[code] = dict(index)
         return self._indexes[code]
 

@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udict.base.threads import in_threads
-from udict.data.vectors import fold
+from udict.data.linking import run_starts
+from udict.data.words import folding
 
 _WORDS_AT_ONCE = 2**16
 
@@ -29,7 +30,8 @@ def number_words(expressions: pa.Table) -> Words:
 
     def sort(rows: np.ndarray) -> pa.Table:
         own = texts.take(rows)
-        table = pa.table({"language": languages[rows], "key": _folded(own), "text": own, "row": rows})
+        keys = _folded(own, languages[rows], codes)
+        table = pa.table({"language": languages[rows], "key": keys, "text": own, "row": rows})
         return table.sort_by([(name, "ascending") for name in ("language", "key", "text")])
 
     parts = []
@@ -62,11 +64,16 @@ def _whole_languages(languages: np.ndarray) -> list[np.ndarray]:
     return np.split(rows, cuts[cuts > 0])
 
 
-def _folded(texts: pa.Array) -> pa.Array:
-    """`fold` of each text. Beyond ASCII, Arrow's lower case is not Python's, as with a final sigma."""
-    beyond_ascii = pc.invert(pc.string_is_ascii(texts))
-    others = pa.array(map(fold, texts.filter(beyond_ascii).to_pylist()), texts.type)
-    return pc.replace_with_mask(pc.ascii_lower(texts), beyond_ascii, others)
+def _folded(texts: pa.Array, languages: np.ndarray, codes: list[str]) -> pa.Array:
+    """`fold` of each text. The `languages` are positions in `codes`, and rise."""
+    starts = run_starts(languages)
+    rules = [folding(codes[number]) for number in languages[starts]]
+    # Arrow's lower case is the rule's only for most of ASCII; a final sigma, for one, differs.
+    is_special = pc.match_substring_regex(texts, r"[^ -~]|[I_`]")
+    owners = np.searchsorted(starts, np.flatnonzero(is_special.to_numpy(zero_copy_only=False)), "right") - 1
+    special = zip(owners.tolist(), texts.filter(is_special).to_pylist(), strict=True)
+    others = pa.array([rules[owner](text) for owner, text in special], texts.type)
+    return pc.replace_with_mask(pc.ascii_lower(texts), is_special, others)
 
 
 def _differs_from_previous(ordered: pa.Table) -> np.ndarray:

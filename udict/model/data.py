@@ -163,4 +163,5 @@ class ModelData:
 
 def vectors_by_language(given: Mapping[str, Any], known: Container[str]) -> dict[str, Vectors]:
     """A user's vectors, in any form that `Vectors.of` takes, under the names of the `known` languages."""
-    return {language(lang, known): Vectors.of(vectors) for lang, vectors in given.items()}
+    named = {language(lang, known): vectors for lang, vectors in given.items()}
+    return {lang: Vectors.of(vectors).in_language(lang) for lang, vectors in named.items()}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from udict.base.languages import LanguagePair
-from udict.data.vectors import fold
+from udict.data.words import fold
 from udict.model.model import Model
 from udict.operations import spans
 
@@ -71,14 +71,14 @@ def entries(
     words = list(filter(choice.admits, words))
     for span in spans(len(words), _WORDS_AT_ONCE):
         for word, guesses in zip(words[span], _predict(guesser, link, words[span], choice), strict=True):
-            unclaimed = {fold(guess.word): guess for guess in reversed(guesses)}
+            unclaimed = {fold(guess.word, link[1]): guess for guess in reversed(guesses)}
             for entry in known.get(word, ()):
-                guess = unclaimed.pop(fold(entry.translation), None)
+                guess = unclaimed.pop(fold(entry.translation, link[1]), None)
                 confidence = round(guess.score, 4) if guess and guesser.gives_probabilities else None
                 if choice.admits(entry.translation):
                     yield entry._replace(confidence=confidence)
             for guess in guesses:
-                if unclaimed.get(fold(guess.word)) is guess:
+                if unclaimed.get(fold(guess.word, link[1])) is guess:
                     yield _predicted(word, guess, guesser)
 
 
@@ -98,8 +98,8 @@ def _predict(guesser: Guesser, link: LanguagePair, words: Sequence[str], choice:
         return found
     targets = sorted({guess.word for guesses in found for guess in guesses})
     returns = zip(targets, guesser.best(targets, (link[1], link[0]), 1), strict=True)
-    back = {target: fold(best[0].word) for target, best in returns if best}
+    back = {target: fold(best[0].word, link[0]) for target, best in returns if best}
     return [
-        [guess for guess in guesses if back.get(guess.word) == fold(word)]
+        [guess for guess in guesses if back.get(guess.word) == fold(word, link[0])]
         for word, guesses in zip(words, found, strict=True)
     ]

@@ -38,7 +38,7 @@ def read_export(folder: Path) -> ModelData:
         own = folder / _vectors_name(lang, expected)
         if not own.exists():
             raise NoVectors(f"The model in {folder} has no vectors of {lang}; give them as load(path, vectors=...).")
-        found = Vectors.open(own)
+        found = Vectors.open(own, language=lang)
         if found.checksum != expected:
             raise UdictError(f"The vectors in {own} differ from those that the model was trained on; export it again.")
         return found

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from udict.data.vectors import fold
+from udict.data.words import fold
 from udict.operations.optimisers import Optimiser, Parameter, update
 from udict.ranking.combiner import Combiner, runs_of, softmax_by_query
 from udict.ranking.pool import Pool
@@ -20,10 +20,10 @@ class Lesson:
     right: np.ndarray  # for each candidate
 
     @classmethod
-    def of(cls, pool: Pool, answers: Sequence[Collection[str]]) -> "Lesson":
+    def of(cls, pool: Pool, answers: Sequence[Collection[str]], target: str) -> "Lesson":
         """`answers` has each word's translations, folded."""
         pairs = zip(pool.candidates.queries.tolist(), pool.candidates.texts, strict=True)
-        return cls(pool, np.array([fold(text) in answers[query] for query, text in pairs], bool))
+        return cls(pool, np.array([fold(text, target) in answers[query] for query, text in pairs], bool))
 
 
 @dataclass(frozen=True)

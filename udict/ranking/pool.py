@@ -7,7 +7,7 @@ import numpy as np
 
 from udict.base.errors import UdictError
 from udict.data.spelling import in_latin, likeness
-from udict.data.vectors import fold
+from udict.data.words import fold
 from udict.evidence.base import Candidates, Evidence, Question
 
 
@@ -31,14 +31,14 @@ class Pool:
 
 
 def _union(kinds: Sequence[Evidence], question: Question) -> Candidates:
-    """Spellings that differ only by letter case are one candidate, written as the first kind writes it."""
+    """The spellings of one word are one candidate, written as the first kind writes it."""
     proposals = [kind.propose(question) for kind in kinds]
     for kind, proposed in zip(kinds, proposals, strict=True):
         if len(proposed) != len(question.words):
             raise UdictError(
                 f"The evidence '{kind.name}' must propose one list for each word; report that to its author."
             )
-    forms = {text: fold(text) for proposed in proposals for own in proposed for text in own}
+    forms = {text: fold(text, question.target) for proposed in proposals for own in proposed for text in own}
     texts: list[str] = []
     counts = []
     for lists in zip(*proposals, strict=True):

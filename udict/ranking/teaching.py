@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from udict.base.languages import LanguagePair
-from udict.data.vectors import fold
+from udict.data.words import fold
 from udict.evidence.base import Evidence, Question
 from udict.operations import spans
 from udict.ranking.combiner import Combiner, default_combiner
@@ -39,11 +39,11 @@ def lessons(
     """From some of the first words of the `pairs`, spread evenly over them."""
     answers = defaultdict(set)
     for word, translation in pairs:
-        answers[word].add(fold(translation))
+        answers[word].add(fold(translation, link[1]))
     every = list(answers)
     words = [every[place] for place in np.linspace(0, len(every) - 1, min(len(every), most_words)).astype(int)]
     covering = [kind for kind in kinds if kind.covers(*link)]
     for span in spans(len(words), _WORDS_PER_LESSON) if covering else ():
         pool = Pool.gather(covering, Question(words[span], *link))
         if len(pool.candidates):
-            yield Lesson.of(pool, [answers[word] for word in words[span]])
+            yield Lesson.of(pool, [answers[word] for word in words[span]], link[1])

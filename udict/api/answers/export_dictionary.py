@@ -14,7 +14,8 @@ from udict.api.dictionaries.shelf import open_shelf
 from udict.api.home.home import Home
 from udict.base.errors import UdictError
 from udict.base.languages import LanguagePair, languages
-from udict.data.vectors import MISSING, Vectors, fold
+from udict.data.vectors import MISSING, Vectors
+from udict.data.words import folding
 from udict.formats.readers.word_lists import read_words
 from udict.formats.writers.tables import table_format, write_table
 from udict.model.concepts import Concept, concepts
@@ -105,14 +106,15 @@ class _Compiler:
         self, link: LanguagePair, words: Sequence[str] | None, limit: int | None, *, only_new: bool = False
     ) -> Iterator[Entry]:
         known = self.known.get(link, {})
+        form = folding(link[0])
         if words is None:
             words = self._commonest(link, limit)
         else:
-            by_form = {fold(word): word for word in known}
-            words = list(dict.fromkeys(word if word in known else by_form.get(fold(word), word) for word in words))
+            by_form = {form(word): word for word in known}
+            words = list(dict.fromkeys(word if word in known else by_form.get(form(word), word) for word in words))
         if only_new:
-            attested = {fold(word) for word, own in known.items() if any(entry.kind == "attested" for entry in own)}
-            words = [word for word in words if fold(word) not in attested]
+            attested = {form(word) for word, own in known.items() if any(entry.kind == "attested" for entry in own)}
+            words = [word for word in words if form(word) not in attested]
         return entries(self._guesser(link), link, words, known, self.choice)
 
     def concepts(self, words: Sequence[str] | None, limit: int) -> list[Concept]:
@@ -121,10 +123,11 @@ class _Compiler:
         links = {link: list(strict.bilingual(link, None, limit)) for link in combinations(self.codes, 2)}
         found = concepts(links)
         if words is not None:
-            wanted = set(map(fold, words))
             first = self.codes[0]
+            form = folding(first)
+            wanted = set(map(form, words))
             found = [
-                concept for concept in found if first in concept.cells and fold(concept.cells[first].word) in wanted
+                concept for concept in found if first in concept.cells and form(concept.cells[first].word) in wanted
             ]
         places: dict[tuple[str, str], int] = {}
         for (lang, _), own in links.items():

@@ -7,7 +7,8 @@ from udict.api.answers.witnesses import Witnesses
 from udict.base.errors import UdictError
 from udict.base.languages import LanguagePair
 from udict.data.pairs import Pairs
-from udict.data.vectors import MISSING, fold
+from udict.data.vectors import MISSING
+from udict.data.words import fold
 from udict.evaluation.scores import SHOWN, Answer, Score, check_ks
 from udict.model.model import Model
 from udict.ranking.predicting import COMBINED
@@ -16,14 +17,14 @@ from udict.ranking.predicting import COMBINED
 def score_combined(
     witnesses: Witnesses, pairs: Sequence[tuple[str, str]], link: LanguagePair, ks: Sequence[int]
 ) -> Score:
-    """Every test word counts, answered or not, in any letter case. Its own entries are hidden."""
+    """Every test word counts, answered or not, in any of its spellings. Its own entries are hidden."""
     check_ks(ks)
     if silence := witnesses.silence(*link):
         raise UdictError(silence)
     spellings: dict[str, str] = {}
     expected: dict[str, dict[str, str]] = defaultdict(dict)
     for word, translation in pairs:
-        expected[spellings.setdefault(fold(word), word)][fold(translation)] = translation
+        expected[spellings.setdefault(fold(word, link[0]), word)][fold(translation, link[1])] = translation
     words = list(expected)
     model = witnesses.model(*link)
     has_vectors = model is not None and link[0] in model.maps
@@ -31,7 +32,8 @@ def score_combined(
 
     answers = []
     for word, row, found in zip(words, rows, witnesses.predict(words, link, max(ks), COMBINED), strict=True):
-        rank = next((place for place, guess in enumerate(found, 1) if fold(guess.word) in expected[word]), None)
+        forms = (fold(guess.word, link[1]) for guess in found)
+        rank = next((place for place, form in enumerate(forms, 1) if form in expected[word]), None)
         predicted = [guess.word for guess in found[:SHOWN]]
         frequency_rank = None if row == MISSING else row + 1
         answers.append(Answer(word, frequency_rank, rank, list(expected[word].values()), predicted))

@@ -8,7 +8,8 @@ from typing import Any
 from udict.api.answers.witnesses import Witnesses
 from udict.api.home.home import Home
 from udict.base.errors import UdictError
-from udict.data.vectors import MISSING, fold, near_spellings
+from udict.data.vectors import MISSING, near_spellings
+from udict.data.words import Folding, fold, folding
 from udict.evidence.space import find_as_typed
 from udict.graph.attested import Attested, look_up
 from udict.graph.headwords import find_headwords
@@ -38,8 +39,8 @@ class Translation:
     @property
     def translations(self) -> list[Attested | Prediction]:
         """The best k of both kinds: the attested words, then predictions that add something."""
-        listed = {fold(entry.word) for entry in self.attested}
-        fresh = [entry for entry in self.predicted if fold(entry.word) not in listed]
+        listed = {fold(entry.word, self.target) for entry in self.attested}
+        fresh = [entry for entry in self.predicted if fold(entry.word, self.target) not in listed]
         merged: list[Attested | Prediction] = [*self.attested, *fresh]
         return merged[: self.k]
 
@@ -165,7 +166,7 @@ class Translator:
         model = witnesses.model(*link)
         translations = []
         for word, listing, guesses, known in zip(words, listings, predictions, self._known(words, model), strict=True):
-            attested = _best(listing.translations, guesses, k) if listing else []
+            attested = _best(listing.translations, guesses, k, folding(target)) if listing else []
             suggestions = [] if known or attested or guesses else self._near_spellings(word, model)
             headword = listing.headword if listing and listing.headword != word else None
             is_inflected = bool(listing and listing.is_lemma)
@@ -189,17 +190,18 @@ class Translator:
 
     def _suggest(self, word: str, model: Model | None) -> list[str]:
         if model and self.source in model.maps:
-            return near_spellings(word, model.vectors[self.source].words)
-        return near_spellings(word, self._witnesses.headwords_like(self.source, fold(word)[:2]))
+            return model.vectors[self.source].near_spellings(word)
+        similar = self._witnesses.headwords_like(self.source, fold(word, self.source)[:2])
+        return near_spellings(word, similar, self.source)
 
 
-def _best(attested: list[Attested], predicted: list[Prediction], k: int) -> list[Attested]:
+def _best(attested: list[Attested], predicted: list[Prediction], k: int, form: Folding) -> list[Attested]:
     """The best of each sense, and then the highest scores, so that a small k leaves out synonyms and not senses.
 
     The predictions decide between equal scores, which are many in a plain list of pairs.
     """
-    places = {fold(entry.word): place for place, entry in reversed(list(enumerate(predicted)))}
-    ordered = sorted(attested, key=lambda entry: (-entry.score, places.get(fold(entry.word), k), entry.word))
+    places = {form(entry.word): place for place, entry in reversed(list(enumerate(predicted)))}
+    ordered = sorted(attested, key=lambda entry: (-entry.score, places.get(form(entry.word), k), entry.word))
     leaders = {sense: entry.word for entry in reversed(ordered) for sense in entry.senses or [None]}
     kept = sorted(ordered, key=lambda entry: entry.word not in leaders.values())[:k]
     return [entry for entry in ordered if entry in kept]

@@ -103,12 +103,12 @@ class Home:
             raise UdictError(f"{KINDS[kind].subject} {self.explain(kind, name, fault)}.")
         return self.folder(kind, name)
 
-    def open_vectors(self, name: str) -> Vectors:
-        return Vectors.open(self.checked_folder("vectors", name), name)
+    def open_vectors(self, name: str, lang: str = "") -> Vectors:
+        return Vectors.open(self.checked_folder("vectors", name), name, lang)
 
     def open_model(self, name: str) -> ModelData:
         folder = self.checked_folder("models", name)
-        return model_files.read_model(folder, lambda _, vectors: self.open_vectors(vectors))
+        return model_files.read_model(folder, lambda lang, vectors: self.open_vectors(vectors, lang))
 
     def keep(self, kind: str, name: str, save: Save) -> str:
         """Store a folder under its checksum `name`, unless a sound one is there. Call this inside `write`.

@@ -149,7 +149,8 @@ class PairList(Reader):
 
         link = language_pair(langs)
         file = read_pairs(given.path, link, encoding=encoding, skip_bad=skip_bad)
-        vectors = [given.home.open_vectors(found.checksum) for found in choose_vectors(given.home, link).values()]
+        chosen = choose_vectors(given.home, link)
+        vectors = [given.home.open_vectors(found.checksum, lang) for lang, found in chosen.items()]
         announce_pairs(given.home, file, vectors)
         return file.lexicon(split)
 

@@ -23,7 +23,7 @@ from udict.data.scores import direct_scores
 from udict.data.splits import DATASET_SPLITS, SOURCE_SPLITS
 from udict.data.splitting import ScoredPair, SplitRules, Splits, Translations, split
 from udict.data.statistics import statistics
-from udict.data.vectors import fold
+from udict.data.words import fold, folding
 from udict.formats.readers.streams import only_member
 from udict.formats.readers.vectors import read_batches
 from udict.formats.readers.word_lists import read_words
@@ -77,7 +77,7 @@ def create_dataset(
     parts_of_union = [read_dataset(home, other, links) for other in sets]
     if dicts or not sets:
         parts_of_union.append(read_dictionaries(home, dicts, links, score))
-    opened = {lang: home.open_vectors(found.checksum) for lang, found in chosen.items()}
+    opened = {lang: home.open_vectors(found.checksum, lang) for lang, found in chosen.items()}
     table = _as_table(split(_union(parts_of_union, min_score), opened, rules, excluded))
     if not len(table):
         raise UdictError(f"No pair of {', '.join(codes)} is left for the data set; check --dict and --min-score.")
@@ -99,11 +99,11 @@ def _excluded_words(
     home: Home, codes: Sequence[str], file: str | Path | None, trained: Sequence[str]
 ) -> dict[str, set[str]]:
     """By language: the folded words of a `file`, and the training words of the data sets `trained`."""
-    listed = set(map(fold, read_words(Path(file)))) if file else set()
-    excluded = {lang: set(listed) for lang in codes}
+    listed = read_words(Path(file)) if file else []
+    excluded = {lang: set(map(folding(lang), listed)) for lang in codes}
     for name in trained:
         for (lang, _), parts in read_dataset(home, name, list(combinations(codes, 2))).items():
-            excluded[lang] |= {fold(pair.first) for pair in parts["train"]}
+            excluded[lang] |= {fold(pair.first, lang) for pair in parts["train"]}
     return excluded
 
 
@@ -146,7 +146,7 @@ def dataset_stats(
         codes = codes or _languages_worth_counting(home, dicts)
         splits = read_dictionaries(home, dicts, list(combinations(codes, 2)), score)
     sets = choose_vectors(home, codes, vectors)
-    opened = {lang: home.open_vectors(found.checksum) for lang, found in sets.items()}
+    opened = {lang: home.open_vectors(found.checksum, lang) for lang, found in sets.items()}
     wanted = _folded_words(splits)
     cut = {lang: _in_original_file(found, wanted[lang]) for lang, found in sets.items() if found.was_cut}
     return [statistics(link, parts, opened, cut) for link, parts in splits.items() if any(parts.values())]
@@ -177,8 +177,8 @@ def _folded_words(splits: Splits) -> dict[str, set[str]]:
     words: dict[str, set[str]] = defaultdict(set)
     for (first, second), parts in splits.items():
         for pairs in parts.values():
-            words[first].update(fold(pair.first) for pair in pairs)
-            words[second].update(fold(pair.second) for pair in pairs)
+            words[first].update(fold(pair.first, first) for pair in pairs)
+            words[second].update(fold(pair.second, second) for pair in pairs)
     return words
 
 
@@ -238,6 +238,7 @@ def _in_original_file(vector_set: VectorSet, words: set[str]) -> set[str]:
     try:
         with only_member(Path(vector_set.origin), "vectors").open() as stream:
             batches = read_batches(stream, vector_set.origin, None, skipped=Counter())
-            return words.intersection(fold(word.decode(errors="replace")) for batch, _ in batches for word in batch)
+            texts = (word.decode(errors="replace") for batch, _ in batches for word in batch)
+            return words.intersection(map(folding(vector_set.language), texts))
     except (UdictError, OSError):
         return set()

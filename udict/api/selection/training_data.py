@@ -94,7 +94,7 @@ def without_pairs(home: Home, wanted: Wanted, *, needs_all: bool = True) -> Trai
     records = dict(wanted.base.record.origins.vectors or {}) if wanted.base else {}
     for lang in filter(chosen.__contains__, fresh):
         found = chosen[lang]
-        vectors[lang] = home.open_vectors(found.checksum)
+        vectors[lang] = home.open_vectors(found.checksum, lang)
         records[lang] = VectorsUsed(found.name, found.checksum, found.licence)
     return TrainingData(vectors, Origins(vectors=records))
 
