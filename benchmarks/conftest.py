@@ -16,6 +16,7 @@ def pytest_addoption(parser):
     group.addoption("--large", type=Path, help="a folder with fin.vec and rus.vec; by default they are made up")
     group.addoption("--snapshot", type=Path, help="a full-size PanLex CSV snapshot, as a zip archive")
     group.addoption("--freedict", type=Path, help="a folder of lists such as fin-ita.tsv")
+    group.addoption("--senses", type=Path, help="a folder of such lists with part of speech, sense and gloss")
     group.addoption("--vecmap", type=Path, help="a checkout of VecMap")
 
 

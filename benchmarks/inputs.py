@@ -2,10 +2,11 @@
 
 import os
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, count
 from pathlib import Path
 
 import numpy as np
+import orjson
 
 import udict
 from udict.data.pairs import Pairs
@@ -106,8 +107,7 @@ def freedict_home(lists, folder):
     """A home with every list of a folder, each named by its two languages, unless it is filled already."""
     home = udict.Home(folder, db="", offline=True)
     if not udict.list_languages(home):
-        for file in sorted(lists.glob("*.tsv")):
-            udict.ingest_pairs(home, file, langs=file.stem.split("-"), name="freedict")
+        udict.ingest_pairs(home, sorted(lists.glob("*.tsv")), name="freedict")
     return home
 
 
@@ -137,3 +137,22 @@ def thesis_epochs(backend):
     return lambda: backend.to_host(epoch(1, parameters)), torch_thesis.epoch_runner(
         *rows, "cuda" if backend.accelerated else "cpu"
     )
+
+
+def write_made_up_wiktionary(file, size):
+    """Entries of about 2 kB, most of which udict has no use for. Every tenth is English, with 30 translations."""
+    words = made_up_words(0, 1_000_003)
+    codes = ["it", "es", "fr", "de", "fi", "ru", "pl", "nl", "sv", "pt"]
+    forms = [{"form": word, "tags": ["plural", "genitive"]} for word in words[:30]]
+    with file.open("wb") as stream:
+        for number in count():
+            own = [words[(number * 31 + step * 7919) % len(words)] for step in range(31)]
+            entry = {"word": own[0], "lang_code": codes[number % 10], "pos": "noun", "forms": forms}
+            entry["senses"] = [{"glosses": [own[1]]}, {"glosses": [f"{own[2]}, {own[3]} (of a {own[4]})"]}]
+            if number % 10 == 0:
+                entry["lang_code"] = "en"
+                others = [(codes[step % 10], own[step // 10], own[step + 1]) for step in range(30)]
+                entry["translations"] = [{"lang_code": a, "sense": b, "word": c} for a, b, c in others]
+            stream.write(orjson.dumps(entry) + b"\n")
+            if stream.tell() >= size:
+                return

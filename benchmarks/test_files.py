@@ -2,8 +2,11 @@
 
 import csv
 import io
+import json
 import os
+import sqlite3
 import zipfile
+from contextlib import closing
 from itertools import islice
 
 import pytest
@@ -124,3 +127,63 @@ def test_ingesting_panlex(record, given, csv_pass, tmp_path, database, label, op
     )
     timing.udict(tmp_path, "--db", url, "remove", "dictionary", "benchmark")
     assert row.megabytes < 4000
+
+
+def load_by_hand(files, database):
+    """The five-column lists in udict's tables and indexes, by `csv` and `executemany` in one tuned transaction."""
+    with closing(sqlite3.connect(database, isolation_level=None)) as connection:
+        connection.executescript("PRAGMA cache_size = -131072; PRAGMA temp_store = MEMORY; BEGIN")
+        words = {}
+        meaning_count = 0
+        for source, file in enumerate(files, 1):
+            first, second = file.stem.split("-")
+            known = len(words)
+            senses = {}
+            meanings = []
+            denotations = set()
+            with file.open(encoding="utf-8", newline="") as stream:
+                for word, other, part, sense, gloss in csv.reader(stream, delimiter="\t", quoting=csv.QUOTE_NONE):
+                    if (meaning := senses.get((word, sense))) is None:
+                        meaning = senses[word, sense] = meaning_count = meaning_count + 1
+                        meanings.append((meaning, source, gloss or None, part or None))
+                        denotations.add((first, meaning, words.setdefault((first, word), len(words) + 1)))
+                    denotations.add((second, meaning, words.setdefault((second, other), len(words) + 1)))
+            fresh = list(islice(reversed(words.items()), len(words) - known))[::-1]
+            connection.execute(
+                "INSERT INTO sources (id, dictionary_id, label, quality, split) VALUES (?, 1, ?, 1, 'train')",
+                (source, file.name),
+            )
+            connection.executemany("INSERT INTO expressions VALUES (?, 1, ?, ?)", [(n, *word) for word, n in fresh])
+            connection.executemany("INSERT INTO meanings (id, source_id, gloss, part) VALUES (?, ?, ?, ?)", meanings)
+            connection.executemany("INSERT INTO denotations VALUES (?, ?, ?)", sorted(denotations))
+        connection.execute("COMMIT")
+
+
+def test_ingesting_lists_with_senses(record, given, tmp_path):
+    files = sorted(given("--senses").glob("*.tsv"))
+    for home in ("theirs", "ours"):
+        timing.udict(tmp_path / home, "info")  # which makes the tables
+    theirs = timing.seconds(lambda: load_by_hand(files, tmp_path / "theirs/udict.db"))
+    record(
+        f"`ingest pairs`, {len(files)} lists with senses",
+        lambda: timing.udict(tmp_path / "ours", "ingest", "pairs", *files, "--name", "freedict"),
+        peer="`csv` and `executemany`",
+        peer_seconds=theirs,
+        target=1,
+    )
+
+
+def test_ingesting_a_gigabyte_of_wiktionary(record, tmp_path):
+    file = tmp_path / "wiktionary.jsonl"
+    inputs.write_made_up_wiktionary(file, 10**9)
+    with file.open("rb") as lines:
+        theirs = timing.seconds(lambda: sum(1 for _ in map(json.loads, lines)))
+    row = record(
+        "`ingest wiktextract`, 1 GB",
+        lambda: timing.udict(tmp_path / "home", "ingest", "wiktextract", file),
+        peer="`json.loads` of each line",
+        peer_seconds=theirs,
+        note="made-up entries",
+    )
+    file.unlink()
+    assert row.megabytes < 1000

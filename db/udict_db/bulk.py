@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Select, Table, func, select
 from udict_db import schema
 
 _BATCH_ROWS = 65_536
+_FETCHED_ROWS = 500  # few enough to be gone before Python looks among them for garbage
 _ARROW_TYPES = {int: pa.int64(), float: pa.float64(), str: pa.string()}
 
 
@@ -32,7 +33,7 @@ def read_lexicon(connection: Connection, dictionary_id: int) -> StoredLexicon:
     meanings = select(schema.meanings).where(schema.meanings.c.source_id.in_(own_sources))
     links = schema.denotations.c
     denotations = select(links.meaning_id, links.expression_id).where(links.expression_id.in_(own_expressions))
-    return StoredLexicon(*(_fetch(connection, query) for query in (sources, expressions, meanings, denotations)))
+    return StoredLexicon(*(fetch(connection, query) for query in (sources, expressions, meanings, denotations)))
 
 
 def append_sources(connection: Connection, dictionary_id: int, sources: pa.Table) -> np.ndarray:
@@ -76,7 +77,10 @@ def append_lexicon(
         }
     )
     insert(connection, schema.denotations, links.sort_by([(name, "ascending") for name in links.column_names]))
-    # Without statistics, a planner looks one word up by reading all of its target language.
+
+
+def analyse(connection: Connection) -> None:
+    """Call it after appending. Without statistics, a planner looks one word up by reading all of its language."""
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("PRAGMA analysis_limit = 20000")
     for table in (schema.sources, schema.expressions, schema.meanings, schema.denotations):
@@ -100,12 +104,12 @@ def _append(connection: Connection, table: Table, rows: pa.Table) -> np.ndarray:
     return ids
 
 
-def _fetch(connection: Connection, query: Select[Any]) -> pa.Table:
+def fetch(connection: Connection, query: Select[Any]) -> pa.Table:
     columns = pa.schema({column.name: _ARROW_TYPES[column.type.python_type] for column in query.selected_columns})
-    batches = connection.execute(query.execution_options(yield_per=_BATCH_ROWS)).partitions()
+    batches = connection.execute(query.execution_options(yield_per=_FETCHED_ROWS)).partitions()
     return pa.Table.from_batches(
         (pa.record_batch(list(map(list, zip(*rows, strict=True))), schema=columns) for rows in batches), columns
-    )
+    ).combine_chunks()
 
 
 def insert(connection: Connection, table: Table, rows: pa.Table) -> None:

@@ -4,7 +4,7 @@ Equal content is stored once, under its checksum. Each place that gave it has a 
 as any claim does.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -12,6 +12,8 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, fun
 
 from udict_db.dictionaries import Dictionary
 from udict_db.schema import claims, denotations, dictionary_languages, expressions, meanings, sources
+
+_MEANINGS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -42,18 +44,21 @@ def relabel(connection: Connection, source_id: int, label: str) -> None:
     connection.execute(update(sources).where(sources.c.id == source_id).values(label=label))
 
 
-def members(connection: Connection, dictionary: Dictionary, source_ids: Collection[int]) -> Iterable[Any]:
-    """(meaning, split, weight, language, text) for each word of each meaning of some sources."""
+def members(connection: Connection, dictionary: Dictionary, source_ids: Collection[int]) -> Iterator[Sequence[Any]]:
+    """Of some sources, in batches of whole meanings: (meaning, split, weight, gloss, part, language, text)."""
     weight = func.coalesce(meanings.c.weight, sources.c.quality)
     query = (
-        select(meanings.c.id, sources.c.split, weight, expressions.c.language, expressions.c.text)
+        select(meanings.c.id, sources.c.split, weight, meanings.c.gloss, meanings.c.part)
+        .add_columns(expressions.c.language, expressions.c.text)
         .select_from(denotations)
         .join(meanings, meanings.c.id == denotations.c.meaning_id)
         .join(sources, sources.c.id == meanings.c.source_id)
         .join(expressions, expressions.c.id == denotations.c.expression_id)
-        .where(_within(dictionary, _meaning_span(connection, source_ids)), _among(meanings.c.source_id, source_ids))
+        .where(_among(meanings.c.source_id, source_ids))
     )
-    return connection.execute(query)
+    lowest, highest = _meaning_span(connection, source_ids)
+    for start in range(lowest, highest + 1, _MEANINGS_AT_ONCE):
+        yield connection.execute(query.where(_within(dictionary, (start, start + _MEANINGS_AT_ONCE - 1)))).all()
 
 
 def remove_sources(connection: Connection, dictionary: Dictionary, source_ids: Collection[int]) -> None:

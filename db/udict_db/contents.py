@@ -1,12 +1,15 @@
 """Reading the rows of many dictionaries at once, as arrays."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Row, Text, cast, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Text, cast, func, or_, select
 
 from udict_db.schema import denotations, dictionaries, expressions, meanings, sources
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _IDS_AT_ONCE = 2**21
 
@@ -15,10 +18,9 @@ class Contents(NamedTuple):
     """It may hold further rows than were asked for."""
 
     meanings: np.ndarray  # (n, 2): id, source id
-    weights: Sequence[Any]  # id and weight of the meanings that have one
-    senses: Sequence[Any]  # id, gloss and part of the meanings that have either
+    details: "pa.Table"  # id, weight, gloss and part of the meanings that have any, by id
     denotations: np.ndarray  # (n, 2): meaning id, expression id
-    expressions: list[list[Any]]  # three columns: id, language, text
+    expressions: "pa.Table"  # id, language, text
 
 
 def stored_sources(connection: Connection) -> Sequence[Row[Any]]:
@@ -34,23 +36,20 @@ def count_meanings(connection: Connection, first_source: int) -> int:
 
 def read_contents(connection: Connection, first_source: int) -> Contents:
     """Of the sources from an id on."""
+    from udict_db.bulk import fetch  # Arrow is slow to import, and `translate` seldom needs it
+
     own = meanings.c.source_id >= first_source
     owners = _number_pairs(connection, meanings.c.id, meanings.c.source_id, own)
     first_meaning = int(owners[:, 0].min(initial=2**31 - 1))
     links = _number_pairs(
         connection, denotations.c.meaning_id, denotations.c.expression_id, denotations.c.meaning_id >= first_meaning
     )
-    weights = select(meanings.c.id, meanings.c.weight).where(own, meanings.c.weight.is_not(None))
-    has_sense = meanings.c.gloss.is_not(None) | meanings.c.part.is_not(None)
-    senses = select(meanings.c.id, meanings.c.gloss, meanings.c.part).where(own, has_sense)
+    details = [meanings.c.weight, meanings.c.gloss, meanings.c.part]
+    detailed = select(meanings.c.id, *details).where(own, or_(*(column.is_not(None) for column in details)))
     words = select(expressions.c.id, expressions.c.language, expressions.c.text).where(
         expressions.c.id >= int(links[:, 1].min(initial=2**31 - 1))
     )
-    columns: list[list[Any]] = [[], [], []]
-    for rows in connection.execute(words.execution_options(yield_per=50_000)).partitions():
-        for column, values in zip(columns, zip(*rows, strict=True), strict=True):
-            column += values
-    return Contents(owners, connection.execute(weights).all(), connection.execute(senses).all(), links, columns)
+    return Contents(owners, fetch(connection, detailed.order_by(meanings.c.id)), links, fetch(connection, words))
 
 
 def _number_pairs(

@@ -21,9 +21,9 @@ LINES = "".join(f"{a}\t{b}\n" for a, b in PAIRS)
 
 @pytest.fixture
 def read(tmp_path):
-    def run(content, **options):
+    def run(content, languages=("eng", "ita"), **options):
         (tmp_path / "p.txt").write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_pairs(tmp_path / "p.txt", ("eng", "ita"), **options)
+        return read_pairs(tmp_path / "p.txt", languages, **options)
 
     return run
 
@@ -45,6 +45,12 @@ def read(tmp_path):
         lambda text: text.replace("\n", "\t0.5\n"),
         lambda text: text.replace("\n", "\t\t\n"),
         lambda text: "".join(f"\t{line}\n" for line in text.splitlines()),
+        lambda text: "# A remark, with commas; and more\n" + text + "#cat\tgatto\n",
+        lambda text: "# eng\tita\n" + text,
+        lambda text: "".join(f"{number}\t{line}\n" for number, line in enumerate(text.splitlines(), 1)),
+        lambda text: "No.\tEnglish\tItalian\n" + "".join(f"7\t{line}\n" for line in text.splitlines()),
+        lambda text: "English\tItalian\n" + text.replace("null", "English\tItalian\nnull"),
+        lambda text: "ENGLISH\tITALIAN\n" + text + "fox\t?\n#N/A\tvolpe\n",
         lambda text: unicodedata.normalize("NFD", text),
         lambda text: "id\tItalian\tEnglish\tnote\n" + "".join(f"1\t{b}\t{a}\tx\n" for a, b in PAIRS),
     ],
@@ -55,13 +61,14 @@ def test_every_form_gives_the_clean_files_pairs(read, separator, form):
 
 def test_phrases_scores_and_packing(read):
     file = read('Phrases\nhot dog;"panino; caldo";0,5\nice cream;gelato;2\n')
-    assert (file.pairs, file.scores) == ([("hot dog", "panino; caldo"), ("ice cream", "gelato")], [0.5, 2])
+    assert file.pairs == [("hot dog", "panino"), ("hot dog", "caldo"), ("ice cream", "gelato")]
+    assert file.details["score"].to_pylist() == [0.5, 2]
     assert read('"\t"\nso-called "friend"\tamico, per dire\n').pairs == [
         ('"', '"'),
         ('so-called "friend"', "amico, per dire"),
     ]
     assert read("for per\ndog cane,\ncat gatto\n").pairs == [("for", "per"), ("dog", "cane,"), ("cat", "gatto")]
-    assert read("eng,ita\nx;y,z\n").pairs == [("x;y", "z")]
+    assert read("eng,ita\nx;y,z\n", as_written=True).pairs == [("x;y", "z")]
     assert read(gzip.compress(LINES.encode())).pairs == PAIRS
     assert read(LINES.replace("\n", "\n\n")).notes == ["4 empty lines were skipped"]
 
@@ -79,10 +86,6 @@ def test_a_workbook(read):
         book.active.append(row)
     book.save(content)
     assert read(content.getvalue()).pairs == [*PAIRS, ("true", "7")]
-    book.create_sheet("more").append(["a", "b"])
-    book.save(content := io.BytesIO())
-    with pytest.raises(UdictError, match="several sheets"):
-        read(content.getvalue())
 
 
 @pytest.mark.parametrize(
@@ -90,11 +93,15 @@ def test_a_workbook(read):
     [
         ("dog cane\ncat gatto\nhot dog panino\n", "line 3: .*put a tab"),
         ("dog,cane\ncat,gatto\nbig,grande,grosso\n", "line 3: .*quotes"),
-        ("dog\tcane\ncat\nfox\tvolpe\n", "line 2: .*only 'cat'"),
-        ("dog\tcane\n\tgatto\n", "line 2"),
+        ("dog\tcane\ncat gatto\nfox\tvolpe\n", "line 2: .*only 'cat gatto'"),
+        ("dog\tcane\tperro\ncat\tgatto\tgato\n", r"more columns of words.* 3 \('perro'\).*--columns"),
+        ("dog,0.9\ncat,0.8\n", "a column of words for each"),
+        ('eng,ita,note\ndog,cane,"a\nb"\ncat,gatto,x,y\n', "line 4: .*4 fields"),
+        ('{"eng": "dog", "ita": "cane"}\n{"eng": "cat", "ita"\n', "line 2: it is not JSON"),
+        ("a,b" + ",c" * 5000, "line 1: .*4,096 columns"),
         ("dog\tcane\t1\ncat\tgatto\tmuch\n", "line 2: the score 'much'"),
         ("dog\tcane\t1,234\n", "line 1: .*thousands"),
-        ("English\tGerman\ndog\tHund\n", "line 1: the header names English and German"),
+        ("English\tGerman\ndog\tHund\n", "line 1: no heading tells which column holds ita.*2 German"),
         ("dog\tcane\n" + "x" * 3000 + "\ty\n", "line 2: .*limit"),
         ("\n\n", "no pairs"),
         ("<html><body>Not found</body></html>", "web page"),
@@ -156,14 +163,20 @@ cells = st.text(st.sampled_from("ab é'\",;|-=狗\u2028"), min_size=1, max_size=
 def test_what_a_spreadsheet_writes_is_read_back(read, pairs, separator, quoting):
     text = io.StringIO()
     csv.writer(text, delimiter=separator, quoting=quoting).writerows([("eng", "ita"), *pairs])
-    assert read(text.getvalue()).pairs == pairs
+    assert read(text.getvalue(), as_written=True).pairs == pairs
 
 
-@given(st.binary(max_size=60) | st.text(st.sampled_from('ab1 ,;\t\n\r"'), max_size=40))
-def test_anything_is_read_or_refused(read, content):
+PIECES = [*'ab1 ,;|/\t\n\n"#(){}[]:', "eng", "ita", "score", "sense", "kind", "attested", "sl", "<br>", "&#0;", "0.5"]
+pieces = st.lists(st.sampled_from([*PIECES, '{"eng":', '"ita":', '"a"', "[[", "]]"]), max_size=30).map("".join)
+
+
+@given(st.binary(max_size=60) | st.text(st.sampled_from('ab1 ,;\t\n\r"'), max_size=40) | pieces, st.booleans())
+def test_anything_is_read_or_refused(read, content, skip_bad):
     try:
-        pairs = read(content).pairs
+        file = read(content, skip_bad=skip_bad)
     except UdictError as error:
         assert "p.txt" in str(error)
     else:
-        assert all(word and "\t" not in word and "\n" not in word for pair in pairs for word in pair)
+        words = [word for _, word in file.lexicon("train").words()]
+        assert set(words) == {word for pair in file.pairs for word in pair}
+        assert all(word and word == word.strip(" ") and not set(word) & set("\t\n\0") for word in words)

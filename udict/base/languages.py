@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from udict.base.errors import UdictError, excerpt
@@ -108,8 +108,9 @@ def two_letter_code(code: str) -> str | None:
     return getattr(entry, "alpha_2", None)
 
 
-def labels(code: str, spoken_in: Iterable[str]) -> set[str]:
-    """What a column of this language may be headed, in lower case: its codes, and its names in some languages."""
+def labels(code: str, spoken_in: Iterable[str], *, own: bool = True) -> set[str]:
+    """What this language may be called, in lower case: its codes, and its names in English, in some other languages
+    and, with `own`, in itself."""
     import gettext
 
     import pycountry
@@ -117,6 +118,7 @@ def labels(code: str, spoken_in: Iterable[str]) -> set[str]:
     main = code[:3]
     entries = [entry for key in {main, _MACROLANGUAGE.get(main, main)} if (entry := _iso().get(alpha_3=key))]
     found = {code, uid(code), main}
+    found.update(read_facts("base/languages.toml")["own_names"].get(main, ()) if own else ())
     for entry in entries:
         found |= {getattr(entry, field, main) for field in ("alpha_2", "alpha_3", "bibliographic")}
         found.add(_plain_name(entry.name))
@@ -130,6 +132,41 @@ def labels(code: str, spoken_in: Iterable[str]) -> set[str]:
 def major_names() -> dict[str, str]:
     """The languages that have a two-letter code, by their English names in lower case."""
     return {_plain_name(entry.name): language(entry.alpha_3) for entry in _iso() if hasattr(entry, "alpha_2")}
+
+
+@lru_cache(4096)
+def named_language(label: str, *, major: bool = False) -> str | None:
+    """The language that a code or a name in lower case surely stands for, in English or in the language itself.
+
+    With `major`, only one that has a two-letter code or an everyday name.
+    """
+    known = read_facts("base/languages.toml")["names"].get(label) or major_names().get(label)
+    if known or not label:
+        return known
+    if len(label) > 3 and label in _own_names():
+        return _own_names()[label]
+    try:
+        found = _from_uid(label) or _from_tag(label) or _from_english(label)
+    except UdictError:  # in a script that it has no variety for
+        return None
+    if found is None or _iso().get(alpha_3=found[:3]) is None:
+        return None
+    return found if not major or two_letter_code(found) else None
+
+
+@lru_cache(16_384)
+def tagged_language(tag: str) -> str | None:
+    """The language of a tag such as `pt-BR` or `seh-x-old`, as files have them. What follows its region is ignored."""
+    parts = tag.strip().lower().replace("_", "-").split("-")
+    if not 2 <= len(parts[0]) <= 3 or parts[0] in ("mis", "mul", "und", "zxx"):
+        return None
+    # An unknown script is no reason to lose the words: it only fails to pick a variety.
+    return next(filter(None, (named_language("-".join(parts[:count])) for count in (3, 2, 1))), None)
+
+
+@cache
+def _own_names() -> dict[str, str]:
+    return {name: lang for lang, names in read_facts("base/languages.toml")["own_names"].items() for name in names}
 
 
 def suggest(code: str, among: Iterable[str] | None = None) -> str:

@@ -1,6 +1,6 @@
 """The one shape of every dictionary, which is PanLex's: sources, meanings, expressions and denotations."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -93,6 +93,33 @@ class Lexicon:
             pa.Table.from_pylist(glosses, NO_GLOSSES.schema),
             pa.Table.from_pylist(parts, NO_PARTS.schema),
         )
+
+    @classmethod
+    def of_tables(
+        cls, sources: Sequence[Source], expressions: pa.Table, meanings: pa.Table, denotations: pa.Table
+    ) -> "Lexicon":
+        """From `meanings` that have their gloss and part of speech as columns."""
+        numbered = meanings.append_column("meaning", pa.array(np.arange(len(meanings), dtype=np.int32)))
+        glosses, parts = (numbered.select(["meaning", name]).drop_null() for name in ("gloss", "part"))
+        return cls(
+            sources,
+            expressions,
+            meanings.select(["source", "weight"]),
+            denotations,
+            glosses.add_column(1, "language", pa.nulls(len(glosses), pa.string())).rename_columns({"gloss": "text"}),
+            parts.rename_columns({"part": "text"}),
+        )
+
+    @property
+    def size(self) -> int:
+        return len(self.meanings)
+
+    def volumes(self) -> Iterator["Lexicon"]:
+        """Like `Volumes`, of which this is the one."""
+        yield self
+
+    def words(self) -> list[Word]:
+        return list(zip(*self.expressions.select(["language", "text"]).to_pydict().values(), strict=True))
 
     def with_checksums(self) -> "Lexicon":
         """The same, where sources without a checksum have one of the whole content."""

@@ -13,7 +13,7 @@ import requests
 from urllib3.exceptions import HTTPError
 
 from udict.base.errors import excerpt
-from udict.formats.readers.streams import WEB_PAGE
+from udict.formats.readers.recognising import format_of
 
 BLOCK_BYTES = 2**18
 _TIMEOUT_SECONDS = 30
@@ -92,7 +92,7 @@ def request(url: str, start: int) -> Iterator[Answer]:
 
 def error_page(beginning: bytes, url: str) -> str | None:
     """What a body is, if it is a server's message in place of the file. It could pass for a list of pairs."""
-    if WEB_PAGE.match(beginning):
+    if format_of(beginning) == "web":
         return "a web page"
     if _is_json_object(beginning) and "json" not in url.lower():
         return f"the message {excerpt(beginning.strip())}"

@@ -223,6 +223,6 @@ def test_replacing_a_small_file_does_not_read_the_other_words(home, tmp_path):
     with home.write() as connection:
         mine = dictionaries.every(connection)["mine"]
         connection.connection.dbapi_connection.set_progress_handler(lambda: steps.append(1), 20_000)
-        assert len(list(claims.members(connection, mine, [1]))) == 4
+        assert sum(map(len, claims.members(connection, mine, [1]))) == 4
         claims.remove_sources(connection, mine, [1])
     assert len(steps) <= 10  # two passes over the meanings, at a few steps a row

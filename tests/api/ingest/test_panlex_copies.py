@@ -11,7 +11,7 @@ import udict
 from tests import made_up
 from tests.formats.test_panlex import DOG, FORMS, SOURCES, rows
 from udict.base.errors import UdictError
-from udict.formats.readers import streams
+from udict.formats.readers import archives
 from udict_db import schema
 
 CONTENT = ("sources", "expressions", "meanings", "denotations", "dictionary_languages")
@@ -47,13 +47,13 @@ def trained_pairs(home, langs):
 def opened_files(monkeypatch):
     """The names of the files that readers open."""
     names = []
-    original = streams.Member.open
+    original = archives.Member.open
 
     def recording(member, *arguments):
         names.append(member.name)
         return original(member, *arguments)
 
-    monkeypatch.setattr(streams.Member, "open", recording)
+    monkeypatch.setattr(archives.Member, "open", recording)
     return names
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 from sqlalchemy import Connection, Row
 
 from udict.base.languages import own_name
-from udict.data.lexicon import NO_GLOSSES, NO_PARTS, Lexicon, Source
+from udict.data.lexicon import Lexicon, Source
 from udict.graph.build import write_graph
 from udict.graph.network import usual_quality
 from udict.graph.storage import Folder
@@ -31,30 +31,20 @@ def _lexicon(stored: contents.Contents, sources: Sequence[Row[Any]]) -> Lexicon:
     order = order[np.argsort(stored.meanings[order, 0])]
     meaning_ids = stored.meanings[order, 0]
 
-    def positions(ids: Any) -> np.ndarray:
-        return places_among(np.asarray(ids, np.int64), meaning_ids)
+    rows = places_among(meaning_ids, stored.details["id"].to_numpy())
+    details = stored.details.take(pa.array(rows, mask=rows < 0))
 
-    weights = np.full(len(meaning_ids) + 1, np.nan)  # the last place takes those of other sources
-    weights[positions([row.id for row in stored.weights])] = [row.weight for row in stored.weights]
-    senses = [
-        (int(place), row) for place, row in zip(positions([r.id for r in stored.senses]), stored.senses, strict=True)
-    ]
-    glosses = [{"meaning": place, "text": row.gloss} for place, row in senses if place >= 0 and row.gloss]
-    parts = [{"meaning": place, "text": row.part} for place, row in senses if place >= 0 and row.part]
-
-    ids, languages, texts = stored.expressions
+    ids = stored.expressions["id"].to_numpy()
     by_id = np.argsort(ids)
-    meanings = positions(stored.denotations[:, 0])
-    words = by_id[np.searchsorted(np.array(ids, np.int64)[by_id], stored.denotations[meanings >= 0, 1])]
-    codes = pa.array(languages, pa.string()).dictionary_encode()
+    meanings = places_among(stored.denotations[:, 0], meaning_ids)
+    words = by_id[np.searchsorted(ids[by_id], stored.denotations[meanings >= 0, 1])]
+    codes = stored.expressions["language"].combine_chunks().dictionary_encode()
     named = pa.array(map(own_name, codes.dictionary.to_pylist()), pa.string())
-    return Lexicon(
+    return Lexicon.of_tables(
         [_source(source) for source in sources],
-        pa.table({"language": named.take(codes.indices), "text": pa.array(texts, pa.string())}),
-        pa.table({"source": owners[order], "weight": pa.array(weights[:-1], from_pandas=True)}),
+        pa.table({"language": named.take(codes.indices), "text": stored.expressions["text"]}),
+        details.append_column("source", pa.array(owners[order])),
         pa.table({"meaning": meanings[meanings >= 0], "expression": words}),
-        pa.Table.from_pylist(glosses, NO_GLOSSES.schema),
-        pa.Table.from_pylist(parts, NO_PARTS.schema),
     )
 
 

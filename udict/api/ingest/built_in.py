@@ -1,4 +1,4 @@
-"""udict's own formats, which are registered and run as any plugin's are.
+"""udict's readers of PanLex, Dinu's files and vectors, which are registered and run as any plugin's are.
 
 `udict ingest --help` loads this module, so each reader imports its parser only when it reads.
 """
@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from udict.api.ingest.contents import LexiconContent, PanlexContent, VectorContent
-from udict.api.ingest.reader import Option, Reader
+from udict.api.ingest.reader import ENCODING, SKIP_BAD, Option, Reader
 from udict.base.errors import UdictError
-from udict.base.languages import language, language_pair, languages, own_name
+from udict.base.languages import language, languages, own_name
 from udict.base.limits import DEFAULT_WORDS
 from udict.base.text import checked_name
 from udict.data.splits import SOURCE_SPLITS
@@ -22,13 +22,10 @@ if TYPE_CHECKING:
     from udict.api.home.home import Home
     from udict.api.ingest.inputs import Input
     from udict.api.ingest.outcomes import IngestedDictionary, IngestedVectors
-    from udict.data.lexicon import Lexicon
 
 Places = Sequence[str | Path | addresses.Address]
 
 _LIMIT = Option("limit", f"Words to read; 0 for all. Default: {DEFAULT_WORDS}.", "N", int, DEFAULT_WORDS)
-_ENCODING = Option("encoding", "Of a file that is not UTF-8, such as cp1252.", "NAME")
-_SKIP_BAD = Option("skip-bad", "Count the rows that cannot be read, instead of stopping.", type=bool)
 
 
 class Panlex(Reader):
@@ -96,8 +93,8 @@ class Dinu(Reader):
         self, given: Input, *, limit: int | None = DEFAULT_WORDS
     ) -> Iterator[LexiconContent | VectorContent]:
         from udict.formats.readers import dinu
+        from udict.formats.readers.archives import Member
         from udict.formats.readers.pairs import read_pairs
-        from udict.formats.readers.streams import Member
         from udict.formats.readers.vectors import read_stream
 
         if given.is_public:
@@ -117,44 +114,6 @@ class Dinu(Reader):
             )
 
 
-class PairList(Reader):
-    """Add a list of pairs: text with any usual separator, or .xlsx."""
-
-    name = "pairs"
-    location = "FILE"
-    files_name_languages = False
-    options = (
-        Option("langs", "The languages of the two columns.", "eng,ita", required=True),
-        Option("name", "The dictionary to add the pairs to.", "NAME", required=True),
-        Option("split", "Default: train.", type=SOURCE_SPLITS, default="train"),
-        _ENCODING,
-        _SKIP_BAD,
-    )
-
-    def check_options(self, *, name: str, **_: Any) -> None:
-        checked_name("dictionary", name)
-
-    def read_input(
-        self,
-        given: Input,
-        *,
-        langs: str | Iterable[str],
-        split: str = "train",
-        encoding: str | None = None,
-        skip_bad: bool = False,
-    ) -> Lexicon:
-        from udict.api.home.stored_vectors import choose_vectors
-        from udict.api.ingest.lists import announce_pairs
-        from udict.formats.readers.pairs import read_pairs
-
-        link = language_pair(langs)
-        file = read_pairs(given.path, link, encoding=encoding, skip_bad=skip_bad)
-        chosen = choose_vectors(given.home, link)
-        vectors = [given.home.open_vectors(found.checksum, lang) for lang, found in chosen.items()]
-        announce_pairs(given.home, file, vectors)
-        return file.lexicon(split)
-
-
 class WordVectors(Reader):
     """Add word vectors, commonest word first.
 
@@ -172,8 +131,8 @@ class WordVectors(Reader):
         Option("words", "The words of a .npy matrix, one a line.", "FILE"),
         Option("default", "Make this the language's default set.", type=bool),
         Option("replace", "Take the place of a set with this name.", type=bool),
-        _ENCODING,
-        _SKIP_BAD,
+        ENCODING,
+        SKIP_BAD,
     )
 
     def check_options(self, *, lang: str, name: str | None = None, limit: int | None = None, **_: Any) -> None:
@@ -212,11 +171,14 @@ class WordVectors(Reader):
 
         given.home.store  # noqa: B018 - a database that cannot be opened should say so before a long read
         how: dict[str, Any] = {"words": Path(words) if words else None, "encoding": encoding, "skip_bad": skip_bad}
+        how["lang"] = language(lang)
         with given.open_download() as stream:
             file = read_stream(stream, str(given), limit or None, **how) if stream else None
         if file is None:  # only a file on the disk can be a fastText model, which `given.open` would not tell apart
             path = given.path if given.is_remote else Path(given.location)
             file = read_vectors(path, limit or None, **how, reporter=given.home.reporter)
+        for note in file.notes:
+            given.note(note)
         suggestion = addresses.fasttext_source(language(lang), source) if given.is_public else None
         return VectorContent(
             lang,

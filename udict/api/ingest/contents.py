@@ -7,17 +7,17 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from udict.data.lexicon import Lexicon
     from udict.data.vectors import Vectors
+    from udict.data.volumes import AnyLexicon
+    from udict.formats.readers.archives import Member
     from udict.formats.readers.panlex import Copy
-    from udict.formats.readers.streams import Member
 
 
 @dataclass(frozen=True)
 class LexiconContent:
     """A dictionary's content. With `member`, it is that of one file in a folder or archive, and is replaced alone."""
 
-    lexicon: Lexicon
+    lexicon: AnyLexicon
     member: Member | None = None
 
 

@@ -1,10 +1,11 @@
 """A file, folder or URL that a reader is given. Nothing is fetched before the reader asks for it."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import TYPE_CHECKING
 
 from udict.api.home.home import Home
@@ -13,9 +14,12 @@ from udict.base.files import scratch_folder
 from udict.base.locks import explaining_read_only
 from udict.base.urls import is_url, without_secrets
 from udict.formats.addresses import Address
-from udict.formats.readers.streams import ZIP_MAGIC, Member, members, only_member, unpacked
+from udict.formats.readers.archives import ZIP_MAGIC, Member, begins_as_tar, members, only_member
+from udict.formats.readers.streams import unpacked
 
 if TYPE_CHECKING:
+    from udict.data.lexicon import Meaning, Source
+    from udict.data.volumes import Volumes
     from udict.formats.download import Download
 
 
@@ -49,28 +53,31 @@ class Input(ExitStack):
         return self._download.whole() if self.is_remote else Path(self.location).absolute()
 
     def members(self) -> list[Member]:
-        """The files in the folder or zip archive, or the file itself."""
+        """The files in the folder or archive, or the file itself."""
         return members(self.path)
 
     @contextmanager
-    def open(self) -> Iterator[io.BufferedReader]:
-        """The unpacked bytes of the one file, with progress. A URL is fetched only as far as it is read."""
+    def open(self, endings: Sequence[str] = ()) -> Iterator[io.BufferedReader]:
+        """The unpacked bytes of the one file, with progress. A URL is fetched only as far as it is read.
+
+        `endings` choose among the files of an archive.
+        """
         with self.open_download() as stream:
             if stream:
                 yield stream
                 return
-        with only_member(self.path, "data").open_with_progress(self.home.reporter) as stream:
+        with only_member(self.path, "data", endings).open_with_progress(self.home.reporter) as stream:
             yield stream
 
     @contextmanager
     def open_download(self) -> Iterator[io.BufferedReader | None]:
-        """The unpacked bytes as they arrive. None for a local file, and for an archive, whose index is at its end."""
+        """The unpacked bytes as they arrive. None for a local file, and for an archive, which is searched."""
         if not self.is_remote:
             yield None
             return
         with self._download.open() as stream:
-            is_archive = stream.peek(4).startswith(ZIP_MAGIC)
-            yield None if is_archive else unpacked(stream, str(self))
+            content = None if stream.peek(4).startswith(ZIP_MAGIC) else unpacked(stream, str(self))
+            yield None if content is None or begins_as_tar(content) else content
 
     def note(self, text: str) -> None:
         """Tell the user something about this input, such as what was passed over."""
@@ -81,6 +88,12 @@ class Input(ExitStack):
         """An empty folder, which is removed with the end of the block."""
         with explaining_read_only(self.home.cache):
             return self.enter_context(scratch_folder(self.home.cache))
+
+    def lexicon(self, sources: Sequence["Source"], meanings: Iterable["Meaning"]) -> "Volumes":
+        """Like `Lexicon.of`, for more meanings than fit in memory. They wait on the disk until they are stored."""
+        from udict.data.volumes import Volumes
+
+        return Volumes.of(sources, meanings, Path(mkdtemp(dir=self.scratch)))
 
     def origin(self, member: Member | None, reading: str | None) -> Origin | None:
         """What the content of this input, or of one of its members, is known by when it comes again."""

@@ -1,28 +1,30 @@
 """Adding lexicons to a dictionary that grows file by file."""
 
-from collections.abc import Sequence
-from heapq import nsmallest
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import pyarrow.compute as pc
 from sqlalchemy import Connection
 
 from udict.api.home.home import Home
 from udict.api.ingest.origins import Origin
 from udict.api.ingest.outcomes import IngestedDictionary
-from udict.api.ingest.replacing import Statement, make_room, statements_of
+from udict.api.ingest.replacing import make_room
 from udict.base.errors import UdictError, bad_input, excerpt
-from udict.data.lexicon import Lexicon
 from udict.data.pairs import looks_swapped
 from udict.data.splits import SOURCE_SPLITS
 from udict.data.vectors import Vectors
+from udict.data.volumes import AnyLexicon
 from udict.formats.readers.pairs import PairFile
 from udict_db import bulk, dictionaries
 from udict_db.dictionaries import Dictionary
 
-_EXAMPLES = 3
+_SHOWN_ENTRIES = 3
+_SHOWN_WORDS = 4
 
 
-def checked_lexicon(lexicon: Lexicon) -> Lexicon:
+def checked_lexicon(lexicon: AnyLexicon) -> AnyLexicon:
     """The lexicon with its checksums, unless a source has no proper split."""
     for source in lexicon.sources:
         if source.split not in SOURCE_SPLITS or (source.split == "test" and not source.languages):
@@ -41,7 +43,7 @@ def announce_pairs(home: Home, file: PairFile, vectors: Sequence[Vectors]) -> No
 
 
 def add_lists(
-    connection: Connection, name: str, lists: Sequence[tuple[Lexicon, Origin | None]], citation: str | None
+    connection: Connection, name: str, lists: Sequence[tuple[AnyLexicon, Origin | None]], citation: str | None
 ) -> tuple[IngestedDictionary, list[str]]:
     """Add each in place of what its origin gave before. The notes are to be said once this is committed."""
     dictionary = dictionaries.every(connection).get(name)
@@ -50,10 +52,12 @@ def add_lists(
     if dictionary.kind != "pairs":
         raise UdictError(f"The dictionary '{name}' is a copy of PanLex, which takes no files; choose another --name.")
     results = [_add_list(connection, dictionary, lexicon, origin) for lexicon, origin in lists]
+    if any(result.changed for result in results):
+        bulk.analyse(connection)
     total = IngestedDictionary(
         dictionaries.every(connection)[name],
         changed=any(result.changed for result in results),
-        meanings=sum(len(lexicon.meanings) for lexicon, _ in lists),
+        meanings=sum(lexicon.size for lexicon, _ in lists),
         added=sum(result.added for result in results),
         removed=sum(result.removed for result in results),
     )
@@ -67,30 +71,39 @@ class _Change(NamedTuple):
     notes: list[str]
 
 
-def _add_list(connection: Connection, dictionary: Dictionary, lexicon: Lexicon, origin: Origin | None) -> _Change:
+def _add_list(connection: Connection, dictionary: Dictionary, lexicon: AnyLexicon, origin: Origin | None) -> _Change:
     vacancy = make_room(connection, dictionary, lexicon, origin)
     if not vacancy.is_stored:
         _add_rows(connection, dictionary, lexicon)
-    if not vacancy.earlier:
-        added = 0 if vacancy.is_stored else len(lexicon.meanings)
-        return _Change(not vacancy.is_stored, added, 0, vacancy.notes)
-    current = statements_of(lexicon)
-    gained = current - vacancy.earlier
-    lost = vacancy.earlier - current
-    notes = [f"{verb} {_examples(entries)}" for verb, entries in (("Added", gained), ("Removed", lost)) if entries]
-    return _Change(True, len(gained), len(lost), notes + vacancy.notes)
+    if vacancy.change is None:
+        return _Change(not vacancy.is_stored, 0 if vacancy.is_stored else lexicon.size, 0, vacancy.notes)
+    added, removed = vacancy.change
+    notes = [f"{verb} {entries}" for verb, entries in (("Added", added), ("Removed", removed)) if entries.size]
+    return _Change(True, added.size, removed.size, notes + vacancy.notes)
 
 
-def _examples(entries: set[Statement]) -> str:
-    shown = [
-        f"{' = '.join(excerpt(text) for _, text in entry.words[:_EXAMPLES])} ({entry.split}, score {entry.weight:g})"
-        for entry in nsmallest(_EXAMPLES, entries)
-    ]
-    others = len(entries) - len(shown)
-    return ", ".join(shown) + (f" and {others:,} more" if others else "")
-
-
-def _add_rows(connection: Connection, dictionary: Dictionary, lexicon: Lexicon) -> None:
-    lexicon.check_limits(dictionary.name)
+def _add_rows(connection: Connection, dictionary: Dictionary, lexicon: AnyLexicon) -> None:
     dictionaries.add_languages(connection, dictionary, lexicon.languages())
-    bulk.append_lexicon(connection, dictionary.id, *lexicon.store_tables())
+    sources = None
+    for volume in lexicon.volumes():
+        volume.check_limits(lexicon.sources[0].label)
+        own_sources, *tables = volume.store_tables()
+        if sources is None:
+            sources = own_sources.append_column("id", [bulk.append_sources(connection, dictionary.id, own_sources)])
+        bulk.append_lexicon(connection, dictionary.id, sources, *tables)
+
+
+def first_entries(lexicon: AnyLexicon) -> str:
+    """As `eng face = ita faccia, viso`, so that a user sees at once whether a file was read as meant."""
+    volume = next(lexicon.volumes())
+    first = volume.denotations.filter(pc.field("meaning") < _SHOWN_ENTRIES)
+    entries: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    words = volume.expressions.take(first["expression"]).to_pylist()
+    for meaning, word in zip(first["meaning"].to_pylist(), words, strict=True):
+        entries[meaning][word["language"]].append(excerpt(word["text"]))
+    return "; ".join(map(_in_words, entries.values()))
+
+
+def _in_words(entry: Mapping[str, Sequence[str]]) -> str:
+    sides = [f"{lang} {', '.join(words[:_SHOWN_WORDS])}" for lang, words in entry.items()]
+    return " = ".join(sides[:_SHOWN_WORDS]) + " = ..." * (len(sides) > _SHOWN_WORDS)

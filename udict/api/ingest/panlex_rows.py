@@ -37,6 +37,7 @@ def append_missing(connection: Connection, dictionary: Dictionary, lexicon: Lexi
     if not len(stored.meanings):
         if len(lexicon.meanings):
             bulk.append_lexicon(connection, dictionary.id, *lexicon.store_tables())
+            bulk.analyse(connection)
         return
     if not len(lexicon.meanings):
         raise OtherContent
@@ -52,6 +53,7 @@ def append_missing(connection: Connection, dictionary: Dictionary, lexicon: Lexi
         _with_ids(lexicon.meaning_table(), stored.meanings, meanings),
         _new_denotations(lexicon, meanings, words.read),
     )
+    bulk.analyse(connection)
 
 
 def _source_keys(sources: pa.Table) -> pa.Array:

@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from udict.api.ingest.contents import Content
     from udict.api.ingest.inputs import Input
     from udict.api.ingest.outcomes import IngestedDictionary, IngestedVectors
-    from udict.data.lexicon import Lexicon
+    from udict.data.volumes import AnyLexicon
     from udict.formats.addresses import Address
 
-    Read = Lexicon | Content | Iterable[Lexicon | Content]
+    Read = AnyLexicon | Content | Iterable[AnyLexicon | Content]
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,11 @@ class Option:
     type: type | Sequence[str] = str  # bool makes a flag; a sequence lists the choices
     default: Any = None
     required: bool = False
+
+
+ENCODING = Option("encoding", "Of a file that is not UTF-8, such as cp1252.", "NAME")
+SKIP_BAD = Option("skip-bad", "Count the rows that cannot be read, instead of stopping.", type=bool)
+LICENCE = Option("licence", "To keep with the entries, where the file states none.", "TEXT")
 
 
 class Reader:

@@ -3,23 +3,17 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from udict.api.ingest.differences import Difference, difference
 from udict.api.ingest.origins import Origin
-from udict.data.lexicon import Lexicon, Word, stored_label
+from udict.data.lexicon import stored_label
+from udict.data.volumes import AnyLexicon
 from udict_db import claims, dictionaries
 from udict_db.claims import Claim
 from udict_db.dictionaries import Dictionary
-
-
-class Statement(NamedTuple):
-    """What a file says of one meaning, in the form in which two versions of the file are compared."""
-
-    words: tuple[Word, ...]
-    split: str
-    weight: float
 
 
 @dataclass(frozen=True)
@@ -27,11 +21,11 @@ class Vacancy:
     """What making room for a lexicon came to."""
 
     is_stored: bool  # its content is there already, so nothing is to be added
-    earlier: set[Statement]  # what the same source gave before, if that was anything else
+    change: Difference | None  # from what the same source gave before, if that was anything else
     notes: list[str]  # on what stays, though the user may expect it to go
 
 
-def make_room(connection: Connection, dictionary: Dictionary, lexicon: Lexicon, origin: Origin | None) -> Vacancy:
+def make_room(connection: Connection, dictionary: Dictionary, lexicon: AnyLexicon, origin: Origin | None) -> Vacancy:
     """Let `origin` claim the lexicon's content, and delete what it gave before unless another place gives that too."""
     files = dictionaries.file_sources(connection, [dictionary.id])
     before = claims.claims_on(connection, dictionary)
@@ -47,9 +41,9 @@ def make_room(connection: Connection, dictionary: Dictionary, lexicon: Lexicon, 
     incoming = {(source.checksum, source.split) for source in lexicon.sources}
     is_stored = incoming <= {(file.checksum, file.split) for file in files}
     superseded = _checksums(outdated) - _checksums(fresh)
-    earlier = set()
-    if superseded or not is_stored:
-        earlier = _statements(_members(connection, dictionary, files, _checksums(outdated)))
+    change = None
+    if outdated and (superseded or not is_stored):
+        change = difference(_members(connection, dictionary, files, _checksums(outdated)), lexicon)
 
     unwanted = _checksums(outdated) - _checksums(after)
     if not is_stored:  # a lexicon is added whole, so its unchanged sources make way too
@@ -59,7 +53,7 @@ def make_room(connection: Connection, dictionary: Dictionary, lexicon: Lexicon, 
 
     strangers = [claim for claim in namesakes if claim not in outdated]
     copies = [claim for claim in after if claim.checksum in superseded]
-    return Vacancy(is_stored, earlier, _notes_on_what_stays(strangers, copies))
+    return Vacancy(is_stored, change, _notes_on_what_stays(strangers, copies))
 
 
 def _exchange_claims(
@@ -86,18 +80,7 @@ def _checksums(some: Iterable[Claim]) -> set[str]:
     return {claim.checksum for claim in some}
 
 
-def statements_of(lexicon: Lexicon) -> set[Statement]:
-    meanings = lexicon.meanings.to_pydict()
-    words = _words_of(lexicon)
-    rows = []
-    for meaning, word in zip(*lexicon.denotations.select(["meaning", "expression"]).to_pydict().values(), strict=True):
-        source = lexicon.sources[meanings["source"][meaning]]
-        weight = meanings["weight"][meaning]
-        rows.append((meaning, source.split, source.quality if weight is None else weight, *words[word]))
-    return _statements(rows)
-
-
-def _claims_of(lexicon: Lexicon, origin: Origin | None) -> list[Claim]:
+def _claims_of(lexicon: AnyLexicon, origin: Origin | None) -> list[Claim]:
     languages = " ".join(sorted(lexicon.languages()))
     place = origin.place if origin else ""
     reading = origin.reading if origin else None
@@ -113,7 +96,7 @@ def _is_same_source(old: Claim, new: Claim) -> bool:
     return old.origin == new.origin and (old.languages == new.languages or is_read_alike)
 
 
-def _namesakes(all_claims: Iterable[Claim], files: Sequence[Row[Any]], lexicon: Lexicon) -> list[Claim]:
+def _namesakes(all_claims: Iterable[Claim], files: Sequence[Row[Any]], lexicon: AnyLexicon) -> list[Claim]:
     """The claims of 0.1.0, which have no origin, on a source with a label and the columns of one of the lexicon's."""
     wanted = {(stored_label(source.label), frozenset(source.languages or [None])) for source in lexicon.sources}
     alike = {
@@ -129,7 +112,7 @@ def _earlier_versions(
     dictionary: Dictionary,
     namesakes: Sequence[Claim],
     files: Sequence[Row[Any]],
-    lexicon: Lexicon,
+    lexicon: AnyLexicon,
     origin: Origin,
 ) -> list[Claim]:
     """The namesakes that came from this file.
@@ -139,7 +122,7 @@ def _earlier_versions(
     """
     if not namesakes:
         return []
-    words = set(_words_of(lexicon))
+    words = {word for volume in lexicon.volumes() for word in volume.words()}
     languages = lexicon.languages()
     checksums = _checksums(namesakes)
     is_named_after_file = any(
@@ -147,7 +130,8 @@ def _earlier_versions(
     )
     matching = set()
     for checksum in checksums:
-        old_words = {(row.language, row.text) for row in _members(connection, dictionary, files, [checksum])}
+        batches = _members(connection, dictionary, files, [checksum])
+        old_words = {(row.language, row.text) for batch in batches for row in batch}
         old_languages = {language for language, _ in old_words}
         if not (old_languages <= languages or languages <= old_languages):
             continue
@@ -172,18 +156,5 @@ def _ids(files: Sequence[Row[Any]], checksums: Collection[str]) -> list[int]:
 
 def _members(
     connection: Connection, dictionary: Dictionary, files: Sequence[Row[Any]], checksums: Collection[str]
-) -> Iterable[Any]:
-    ids = _ids(files, checksums)
-    return claims.members(connection, dictionary, ids) if ids else ()
-
-
-def _statements(rows: Iterable[Sequence[Any]]) -> set[Statement]:
-    """From rows of (meaning, split, weight, language, text)."""
-    members: dict[tuple[int, str, float], list[Word]] = defaultdict(list)
-    for meaning, split, weight, language, text in rows:
-        members[meaning, split, weight].append((language, text))
-    return {Statement(tuple(sorted(words)), split, weight) for (_, split, weight), words in members.items()}
-
-
-def _words_of(lexicon: Lexicon) -> list[Word]:
-    return list(zip(lexicon.expressions["language"].to_pylist(), lexicon.expressions["text"].to_pylist(), strict=True))
+) -> Iterable[Sequence[Any]]:
+    return claims.members(connection, dictionary, _ids(files, checksums))

@@ -6,8 +6,9 @@ from typing import Any, cast
 
 from udict.api.dictionaries.partial_copies import DEFAULT_NAME
 from udict.api.home.home import Home
-from udict.api.ingest.built_in import Dinu, PairList, Panlex, WordVectors
+from udict.api.ingest.built_in import Dinu, Panlex, WordVectors
 from udict.api.ingest.outcomes import IngestedDictionary, IngestedVectors
+from udict.api.ingest.pair_lists import PairList
 from udict.api.ingest.reader import get_reader
 from udict.api.ingest.storing import Delivery
 from udict.base.limits import DEFAULT_WORDS
@@ -28,16 +29,32 @@ def ingest_lexicon(home: Home, lexicon: Lexicon, *, name: str) -> IngestedDictio
 
 def ingest_pairs(
     home: Home,
-    file: str | Path,
+    file: str | Path | Sequence[str | Path],
     *,
-    langs: str | Iterable[str],
     name: str,
+    langs: str | Iterable[str] | None = None,
+    columns: str | Sequence[str | int] | None = None,
+    sheet: str | None = None,
+    as_written: bool = False,
     split: str = "train",
+    licence: str | None = None,
     encoding: str | None = None,
     skip_bad: bool = False,
 ) -> IngestedDictionary:
-    """Add a file of pairs to the dictionary `name`, in place of what the same file gave before."""
-    result = PairList().ingest(home, file, langs=langs, name=name, split=split, encoding=encoding, skip_bad=skip_bad)
+    """Add one or more word lists to the dictionary `name`, each in place of what the same file gave before."""
+    result = PairList().ingest(
+        home,
+        file,
+        name=name,
+        langs=langs if langs is None or isinstance(langs, str) else list(langs),
+        columns=columns,
+        sheet=sheet,
+        as_written=as_written,
+        split=split,
+        licence=licence,
+        encoding=encoding,
+        skip_bad=skip_bad,
+    )
     return cast(IngestedDictionary, result)
 
 

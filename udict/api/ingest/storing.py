@@ -8,14 +8,14 @@ from sqlalchemy import Connection
 from udict.api.home.home import Home
 from udict.api.ingest.contents import Content, LexiconContent, PanlexContent, VectorContent
 from udict.api.ingest.inputs import Input
-from udict.api.ingest.lists import add_lists, checked_lexicon
+from udict.api.ingest.lists import add_lists, checked_lexicon, first_entries
 from udict.api.ingest.origins import Origin
 from udict.api.ingest.outcomes import IngestedDictionary, IngestedVectors
 from udict.api.ingest.vectors import add_vectors, suggested_name
 from udict.base.errors import UdictError
 from udict.base.languages import language
 from udict.base.text import checked_name
-from udict.data.lexicon import Lexicon
+from udict.data.volumes import AnyLexicon, Volumes
 
 
 @dataclass
@@ -27,13 +27,13 @@ class Delivery:
     name: str | None  # that the user chose
     reading: str | None = None  # see `Origin`
     citation: str | None = None
-    lexicons: list[tuple[Lexicon, Origin | None]] = field(default_factory=list)
+    lexicons: list[tuple[AnyLexicon, Origin | None]] = field(default_factory=list)
     vectors: list[tuple[VectorContent, str]] = field(default_factory=list)  # each with its file or URL
     copies: list[PanlexContent] = field(default_factory=list)
 
-    def add(self, given: Input, read: Lexicon | Content | Iterable[Lexicon | Content]) -> None:
+    def add(self, given: Input, read: AnyLexicon | Content | Iterable[AnyLexicon | Content]) -> None:
         for content in read if isinstance(read, Iterable) else [read]:
-            if isinstance(content, Lexicon):
+            if isinstance(content, AnyLexicon):
                 self._add_lexicon(given, LexiconContent(content))
             elif isinstance(content, LexiconContent):
                 self._add_lexicon(given, content)
@@ -47,7 +47,7 @@ class Delivery:
     @property
     def still_reads(self) -> bool:
         """Whether storing needs the inputs."""
-        return bool(self.copies)
+        return bool(self.copies) or any(isinstance(lexicon, Volumes) for lexicon, _ in self.lexicons)
 
     def store(self) -> IngestedDictionary | IngestedVectors:
         if self.copies:
@@ -62,13 +62,14 @@ class Delivery:
     def store_dictionary(self) -> IngestedDictionary:
         """Store the lexicons, and any vectors that came with them."""
         name = checked_name("dictionary", self.name or self.reader)
-        lists = [(checked_lexicon(lexicon), origin) for lexicon, origin in self.lexicons if len(lexicon.meanings)]
+        lists = [(checked_lexicon(lexicon), origin) for lexicon, origin in self.lexicons if lexicon.size]
         if not lists:
             raise UdictError(f"There is nothing to add to the dictionary '{name}'.")
         with self.home.write() as connection:
             result, notes = add_lists(connection, name, lists, self.citation)
             sets = self._write_vectors(connection)
-        for note in notes:
+        licences = dict.fromkeys(source.licence for lexicon, _ in lists for source in lexicon.sources)
+        for note in (*notes, *(f"Licence: {licence}" for licence in licences if licence)):
             self.home.reporter.say(note)
         self._after_vectors(sets)
         return replace(result, vectors=sets)
@@ -87,6 +88,8 @@ class Delivery:
             raise self._mistake(f"gave two lexicons for {content.member or given}, where a file has one")
         if not same_place:
             self.lexicons.append((content.lexicon, origin))
+        if content.lexicon.size:
+            self.home.reporter.say(f"{content.member or given}: it begins {first_entries(content.lexicon)}")
 
     def _add_vectors(self, given: Input, content: VectorContent) -> None:
         name = content.name or self.name

@@ -24,8 +24,8 @@ from udict.data.splits import DATASET_SPLITS, SOURCE_SPLITS
 from udict.data.splitting import ScoredPair, SplitRules, Splits, Translations, split
 from udict.data.statistics import statistics
 from udict.data.words import fold, folding
-from udict.formats.readers.streams import only_member
-from udict.formats.readers.vectors import read_batches
+from udict.formats.readers.archives import only_member
+from udict.formats.readers.vectors import ENDINGS, read_batches
 from udict.formats.readers.word_lists import read_words
 from udict_db import datasets, dictionaries
 from udict_db import vectors as vector_sets
@@ -236,7 +236,7 @@ def _as_table(splits: Splits) -> pa.Table:
 def _in_original_file(vector_set: VectorSet, words: set[str]) -> set[str]:
     """Which of the folded `words` the vectors' whole file has, if it can still be read."""
     try:
-        with only_member(Path(vector_set.origin), "vectors").open() as stream:
+        with only_member(Path(vector_set.origin), "vectors", ENDINGS).open() as stream:
             batches = read_batches(stream, vector_set.origin, None, skipped=Counter())
             texts = (word.decode(errors="replace") for batch, _ in batches for word in batch)
             return words.intersection(map(folding(vector_set.language), texts))

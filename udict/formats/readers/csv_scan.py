@@ -12,7 +12,8 @@ import pyarrow.csv
 from udict.base.errors import bad_input, excerpt
 from udict.base.progress import QUIET, Reporter
 from udict.base.threads import in_threads
-from udict.formats.readers.streams import Block, Member, blocks, decode, read_line
+from udict.formats.readers.archives import Member
+from udict.formats.readers.streams import Block, blocks, decode, read_line
 
 ID = pa.uint32()
 TEXT = pa.string()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from udict.base.errors import bad_input
 from udict.formats.addresses import DINU_FILES
-from udict.formats.readers.streams import Member, members
+from udict.formats.readers.archives import Member, members
 
 LANGUAGES = ("eng", "ita")
 

@@ -5,7 +5,7 @@ import struct
 from udict.base import limits
 from udict.base.errors import bad_input
 from udict.data.subwords import Subwords
-from udict.formats.readers.streams import Member
+from udict.formats.readers.archives import Member
 from udict.formats.readers.vectors_text import Batch, check_shape
 
 MAGIC = struct.pack("<i", 793712314)

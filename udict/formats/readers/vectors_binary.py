@@ -11,7 +11,8 @@ from numpy.lib import format as npy
 
 from udict.base import limits
 from udict.base.errors import bad_input
-from udict.formats.readers.streams import BLOCK_BYTES, only_member
+from udict.formats.readers.archives import only_member
+from udict.formats.readers.streams import BLOCK_BYTES
 from udict.formats.readers.vectors_text import HEADER, Batch, check_shape, claimed_shape
 
 

@@ -21,6 +21,7 @@ from udict.formats.readers.streams import Block, blocks, read_line
 
 Batch = tuple[list[bytes], Floats]
 HEADER = re.compile(rb"\s*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t\r]*\n?")
+_KEY_HEADINGS = (b"word", b"words", b"token", b"term", b"key", b"label", b"index", b"name")
 _NUMBER = re.compile(rb"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE)
 
 
@@ -50,7 +51,8 @@ def batches(stream: io.BufferedReader, name: str, limit: int | None, skipped: Co
     else:
         promised = None
         width = _width(first, name, number)
-        rest = chain([Block(first, number, 1)], rest)
+        if not _numbers_columns(first, width):
+            rest = chain([Block(first, number, 1)], rest)
     rows = 0
     cut_short = False
 
@@ -87,6 +89,13 @@ def _first_line(stream: io.BufferedReader, name: str) -> tuple[int, bytes]:
         number += 1
         line = read_line(stream, name, number)
     return number, line
+
+
+def _numbers_columns(line: bytes, width: int) -> bool:
+    """Whether it is a data frame's heading row, such as `word 0 1 2`."""
+    fields = line.split()
+    counted = [b"%d" % number for number in range(width + 1)]
+    return fields[0].lower() in _KEY_HEADINGS and fields[1:] in (counted[:-1], counted[1:])
 
 
 def _broken_promise(promised: int, rows: int, cut_short: bool) -> str:
@@ -144,7 +153,7 @@ def _parse_line(line: bytes, width: int) -> tuple[bytes, Floats]:
     """The last `width` fields are the vector, and the rest is the word."""
     word, *numbers = (b"\0" + line).rsplit(None, width)  # the mark keeps a word that is empty
     parts = word.split()
-    word = word[1:]
+    word = word[1:].lstrip()
     # A number at the end of the word is far more likely one value too many.
     extra = sum(1 for _ in takewhile(_NUMBER.fullmatch, reversed(parts[1:])))
     found = len(numbers) + extra

@@ -7,7 +7,9 @@ from typing import IO, Any
 
 from udict.base import limits
 from udict.base.errors import UdictError, bad_input
-from udict.formats.readers.streams import Member, decode, only_member, refuse_web_page
+from udict.formats.readers.archives import Member, only_member
+from udict.formats.readers.recognising import START_BYTES, refuse_other_format
+from udict.formats.readers.streams import decode
 
 PADDING = " \t\u00a0\u200b\ufeff"
 
@@ -66,7 +68,7 @@ def _lines(stream: IO[bytes], name: str, encoding: str | None) -> list[str]:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise bad_input(name, line, f"it holds a null byte; if it is text, {remedy}")
-    refuse_web_page(data, name)
+    refuse_other_format(text[:START_BYTES].encode(errors="replace"), name)
     # Unlike `splitlines`, this leaves alone the separators that Unicode has and words may hold.
     lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
     longest = max(lines, key=len)

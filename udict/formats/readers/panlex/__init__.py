@@ -4,12 +4,12 @@ from pathlib import Path
 
 from udict.base.errors import bad_input
 from udict.base.progress import QUIET, Reporter
+from udict.formats.readers.archives import members
 from udict.formats.readers.panlex.copy import CITATION, Copy
 from udict.formats.readers.panlex.lite import Lite
 from udict.formats.readers.panlex.meanings import MeaningTables
 from udict.formats.readers.panlex.snapshot import CsvSnapshot
 from udict.formats.readers.panlex.swadesh import Swadesh
-from udict.formats.readers.streams import members
 
 __all__ = ["CITATION", "FORMS", "Copy", "open_panlex"]
 

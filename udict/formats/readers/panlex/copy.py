@@ -20,7 +20,7 @@ from udict.base.threads import in_threads
 from udict.data.ids import IdIndex
 from udict.data.lexicon import NO_GLOSSES, Lexicon, Source, unfit_words
 from udict.data.linking import Linked, link_meanings
-from udict.formats.readers.streams import Member
+from udict.formats.readers.archives import Member
 
 CITATION = (
     "Kamholz, Pool and Colowick (2014). PanLex: Building a Resource for Panlingual Lexical Translation. LREC 2014."

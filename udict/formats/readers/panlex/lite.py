@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from udict.base.errors import bad_input
 from udict.data.lexicon import Source
+from udict.formats.readers.archives import Member
 from udict.formats.readers.csv_scan import ID, TEXT
 from udict.formats.readers.panlex.copy import Copy, RawTables, in_languages, rated_source, used_up
-from udict.formats.readers.streams import Member
 
 _MAGIC = b"SQLite format 3\0"
 _EXPRESSIONS = pa.schema({"id": ID, "variety": ID, "text": TEXT})

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udict.data.lexicon import Source
+from udict.formats.readers.archives import Member
 from udict.formats.readers.csv_scan import ID, TEXT, scan
 from udict.formats.readers.panlex.copy import TABLE_ENDING, Copy, RawTables, used_up
-from udict.formats.readers.streams import Member
 
 _COLUMNS = {
     "id": (ID, ["id"]),

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from udict.base.errors import UdictError, bad_input
 from udict.data.ids import IdIndex
+from udict.formats.readers.archives import Member
 from udict.formats.readers.csv_scan import ID, TEXT, Columns, scan, scan_batches
 from udict.formats.readers.panlex.copy import TABLE_ENDING, Copy, RawTables, in_languages, rated_source
-from udict.formats.readers.streams import Member
 
 _NEEDED = {"langvar": "lv", "source": "ap", "expr": "ex", "denotation": "dn", "meaning": "mn"}
 _SHORT_NAMES = _NEEDED | {"definition": "df"}

@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from udict.base.errors import bad_input
 from udict.data.lexicon import Source
+from udict.formats.readers.archives import Member
 from udict.formats.readers.csv_scan import ID, TEXT
 from udict.formats.readers.panlex.copy import Copy, RawTables
-from udict.formats.readers.streams import Member
 from udict.formats.readers.word_lists import read_lines
 
 
