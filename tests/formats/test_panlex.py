@@ -154,3 +154,47 @@ def test_any_content_is_read_back(tmp_path_factory, monkeypatch, sources, data):
         for meaning in entries
     ]
     assert found == [entry for entry in expected if len(dict(entry[2])) == 2]
+
+
+PLAIN = [(5, 1, [[("eng-000", f"word{n}"), ("ita-000", f"parola{n}")] for n in range(8)])]
+SWADESH = {f"s/swadesh110/{uid}.txt": "".join(f"{uid}{n}\n" for n in range(8)) for uid in ("eng-000", "ita-000")}
+TEXT_FORMS = [made_up.csv_snapshot(PLAIN), made_up.meaning_tables(PLAIN), SWADESH]
+
+
+def words_in(path, scratch):
+    lexicon = open_panlex(path, scratch).read({"eng-000": "eng-000", "ita-000": "ita-000"})
+    return set(lexicon.expressions["text"].to_pylist())
+
+
+@given(
+    st.sampled_from(TEXT_FORMS), st.sampled_from([b'"', b",", b"\t", b"\0", b"\xff", b"-", b"9" * 30, b""]), st.data()
+)
+def test_a_slip_in_one_row_is_refused_or_costs_only_that_row(tmp_path_factory, files, slip, data):
+    folder = tmp_path_factory.mktemp("copy")
+    sound = words_in(made_up.unzipped(folder / "p", files), folder)
+    name = data.draw(st.sampled_from([name for name, text in files.items() if text.count("\n") > 4]))
+    content = files[name].encode()
+    place = data.draw(st.integers(0, len(content)))
+    try:
+        found = words_in(made_up.unzipped(folder / "p", {name: content[:place] + slip + content[place:]}), folder)
+    except UdictError as error:
+        assert str(folder) in str(error)
+    else:
+        assert len(sound - found) <= 2 and len(found - sound) <= 2
+
+
+@pytest.mark.filterwarnings("error")
+@given(st.sampled_from(list(FORMS)), st.binary(max_size=4), st.sampled_from([0, 1, 4, 10**6]), st.data())
+def test_a_damaged_copy_is_read_or_refused(tmp_path_factory, form, junk, lost, data):
+    folder = tmp_path_factory.mktemp("copy")
+    path = FORMS[form](folder, SOURCES)
+    file = data.draw(st.sampled_from(sorted(path.rglob("*.csv")))) if path.is_dir() else path
+    content = file.read_bytes()
+    place = data.draw(st.integers(0, len(content)))
+    file.write_bytes(content[:place] + junk + content[place + lost :])
+    try:
+        found = words_in(path, folder)
+    except UdictError as error:
+        assert str(folder) in str(error)
+    else:
+        assert all(isinstance(word, str) and "\0" not in word for word in found)

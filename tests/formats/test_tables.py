@@ -55,6 +55,7 @@ def workbook(tmp_path):
         ("(il) sole", ["sole"]),
         ("<div>uno</div><div>una</div>", ["uno", "una"]),
         ("{{c1::notte::a hint}}<img src='n.png'>", ["notte"]),
+        ("**cane**", ["cane"]),
         ("R&amp;D", ["R&D"]),
         ("casa; ?", ["casa"]),
         *((whole, [whole]) for whole in ("km/h", "null", "NA", "sì, grazie", "colo(u)r", "1,000", "(nulla)", "a<b")),
@@ -138,6 +139,11 @@ def test_columns_name_the_score_and_the_sense(read):
     assert file.details.to_pylist() == [{"score": 3, "part": "n", "sense": None, "gloss": "river"}]
     with pytest.raises(UdictError, match=r"no column '9'.*4 \('bank'\)"):
         read("river\triva\t3\tbank\tn\n", columns="4,9")
+
+
+def test_a_fourth_column_of_counts_is_a_score_and_no_sense(read):
+    file = read("dog\tcane\tn\t1\ncat\tgatto\tn\t12\nfox\tvolpe\tn\t3\n")
+    assert file.details["score"].to_pylist() == [1, 12, 3]
 
 
 def test_most_lines_bad_is_a_misreading(read):

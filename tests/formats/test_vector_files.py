@@ -214,3 +214,24 @@ def test_gensim_and_udict_read_each_other(tmp_path, world, kind):
         tmp_path / "theirs", binary=kind == "binary"
     )
     assert read_vectors(tmp_path / "theirs").vectors.checksum == ours.checksum
+
+
+@given(
+    st.lists(st.text("abcé_-", min_size=1, max_size=5), min_size=1, max_size=12, unique=True),
+    st.sampled_from(["{}", "/c/en/{}", "en:{}", "{}_NOUN", "{}|VERB", "▁{}"]),
+    st.booleans(),
+    st.integers(1, 12),
+)
+def test_marked_keys_give_the_plain_files_vectors(tmp_path, words, form, header, limit):
+    matrix = np.arange(1, 2 * len(words) + 1, dtype="f").reshape(-1, 2) / 4
+    foreign = [form.replace("en", "de").format(word) for word in words] if "en" in form else []
+    rows = np.vstack([-matrix[: len(foreign)], matrix])
+    (tmp_path / "v.vec").write_bytes(made_up.vector_text([*foreign, *map(form.format, words)], rows, header))
+    vectors = read_vectors(tmp_path / "v.vec", limit, lang="eng").vectors
+    assert vectors.words == words[:limit]
+    np.testing.assert_array_equal(vectors.matrix, matrix[:limit])
+
+
+def test_most_rows_bad_is_a_misreading(read):
+    with pytest.raises(UdictError, match="3 rows are bad and only 1 are not"):
+        read(b"a 1 2\n" + b"b 1 2 3\n" * 3, skip_bad=True)

@@ -60,7 +60,7 @@ def test_an_ingest_that_fails_midway_leaves_nothing(any_database, stocked, world
 def test_text_stays_text_in_sql(any_database, home, world):
     words = ["'); DROP TABLE runs; --", "%s", "?", "\\.", "\\N", "a,b", 'say "no"', "NULL", ":name"]
     file = world.write("odd.tsv", "".join(f"{word}\tx{word}\n" for word in words))
-    udict.ingest_pairs(home, file, langs="eng,ita", name="a'; --")
+    udict.ingest_pairs(home, file, langs="eng,ita", name="a'; --", as_written=True)
     assert sorted(udict.pairs(home, "eng,ita", dicts="a'; --")["first"].to_pylist()) == sorted(words)
 
 

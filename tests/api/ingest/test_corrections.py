@@ -226,3 +226,11 @@ def test_replacing_a_small_file_does_not_read_the_other_words(home, tmp_path):
         assert sum(map(len, claims.members(connection, mine, [1]))) == 4
         claims.remove_sources(connection, mine, [1])
     assert len(steps) <= 10  # two passes over the meanings, at a few steps a row
+
+
+def test_a_changed_gloss_counts_as_a_correction(home, world):
+    for gloss in ("a rivr's", "a river's"):
+        file = world.write("eng-ita.tsv", f"eng\tita\tgloss\nbank\triva\t{gloss}\ndog\tcane\t\n")
+        result = udict.ingest_pairs(home, file, name="d")
+    assert (result.added, result.removed) == (1, 1)
+    assert udict.translate(home, "bank", "eng")[0].attested[0].senses[0].gloss == "a river's"

@@ -8,6 +8,7 @@ _TAGS = "a|b|big|div|em|font|i|img|li|ol|p|s|small|span|strong|sub|sup|u|ul"
 _BREAK = re.compile(r"<(?:br|/div|/li|/p)\s*/?>|<(?:div|li)(?:\s[^<>]*)?>", re.IGNORECASE)
 _MARKUP = re.compile(rf"</?(?:{_TAGS})(?:\s[^<>]*)?>|\[sound:[^\[\]]*\]", re.IGNORECASE)
 _CLOZE = re.compile(r"\{\{c[0-9]+::([^{}:]*)(?:::[^{}]*)?\}\}")
+_BOLD = re.compile(r"\*\*([^*]+)\*\*")
 _ENTITY = re.compile(r"&#?\w{2,10};")
 # Round and square brackets that touch a word are part of it, as in colo(u)r.
 _NOTE = re.compile(
@@ -19,7 +20,7 @@ _COMMA = re.compile(r"(?<![0-9])[,，、،]|[,，、،](?![0-9])")
 _WORDS_AND_SLASHES = re.compile(r"[^\s/0-9]{3,}(?:/[^\s/0-9]{3,})+")
 _SENTENCE_WORDS = 4
 # In RE2's syntax: the cells that `read_cell` may change, and those that `at_commas` and `at_slashes` may divide.
-WRITTEN_UP = r"[;|\t\n；؛(\[{<&\x{a0}]|\s/|/\s|^1[.)]\s|\s\s"
+WRITTEN_UP = r"[;|\t\n；؛(\[{<&\x{a0}]|\s/|/\s|^1[.)]\s|\s\s|\*\*"
 WITH_COMMAS = "[,，、،]"
 WITH_SLASHES = "/"
 
@@ -31,7 +32,8 @@ class Cell(NamedTuple):
 
 def read_cell(text: str) -> Cell:
     """Commas and bare slashes are left to the caller, since only the rest of a file tells what they mean."""
-    if "<" in text or "[sound:" in text or "{{" in text or "&" in text:
+    if "<" in text or "[sound:" in text or "{{" in text or "&" in text or "**" in text:
+        text = _BOLD.sub(r"\1", text)
         text = _MARKUP.sub("", _BREAK.sub("\n", _CLOZE.sub(r"\1", text)))
         text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
     notes = [" ".join("".join(found).split()) for found in _NOTE.findall(text)]

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -77,21 +78,24 @@ class _Parser:
         self._conversion = pyarrow.csv.ConvertOptions(
             column_types=types, include_columns=list(types), include_missing_columns=True, null_values=[""]
         )
-        self._parsing = pyarrow.csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=True,
-            invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
-        )
 
     def parse(self, block: Block) -> pa.Table:
-        reading = pyarrow.csv.ReadOptions(use_threads=False, block_size=len(block.data) + 1, column_names=self._header)
         try:
-            rows = pyarrow.csv.read_csv(pa.py_buffer(block.data), reading, self._parsing, self._conversion)
+            rows = self._rows(block)
             rows = rows.rename_columns(self._keys)
             has_gaps = any(rows[key].null_count for key in self._required)
             return _without_empty_rows(rows, self._required) if has_gaps else rows
         except (pa.ArrowInvalid, UnicodeError) as error:
             raise bad_input(self._name, *self._locate_fault(block, error)) from None
+
+    def _rows(self, block: Block) -> pa.Table:
+        reading = pyarrow.csv.ReadOptions(use_threads=False, block_size=len(block.data) + 1, column_names=self._header)
+        parsing = pyarrow.csv.ParseOptions(delimiter=self._separator, newlines_in_values=True)
+        with suppress(pa.ArrowInvalid):
+            return pyarrow.csv.read_csv(pa.py_buffer(block.data), reading, parsing, self._conversion)
+        block.data.decode()  # Arrow prints a traceback if it has to hand over a row that is not UTF-8
+        parsing.invalid_row_handler = lambda row: "error" if row.text.strip() else "skip"
+        return pyarrow.csv.read_csv(pa.py_buffer(block.data), reading, parsing, self._conversion)
 
     def _locate_fault(self, block: Block, error: Exception) -> tuple[int, str]:
         """The line that Arrow refused, and why."""

@@ -5,13 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-import pyarrow as pa
-
 from udict.base.errors import UdictError, bad_input, excerpt
 from udict.formats.readers.lists.contents import Holds
 from udict.formats.readers.lists.header import Table
-from udict.formats.readers.lists.sheet import is_filled, matches
 
 DETAILS = ("score", "part", "sense", "gloss")
 _SHOWN_COLUMNS = 14
@@ -209,12 +205,13 @@ def _is_score(table: Table, position: int) -> bool:
 
 def _numbers_senses(table: Table, words: int, position: int) -> bool:
     """Whether a column counts from 1 for each headword."""
-    numbers, headwords = (table.body.column(place)[:_ROWS_TRIED] for place in (position, words))
-    if not matches(numbers, r"^[0-9]{0,3}$").all():
-        return False
-    filled = pa.table({"word": headwords, "number": numbers}).filter(is_filled(numbers))
-    lowest = filled.group_by("word").aggregate([("number", "min")])["number_min"]
-    return len(lowest) > 0 and bool(np.mean([number in ("0", "1") for number in lowest.to_pylist()]) >= 0.8)
+    numbers, headwords = (table.body.column(place)[:_ROWS_TRIED].to_pylist() for place in (position, words))
+    senses = defaultdict(set)
+    for word, number in zip(headwords, (number.removesuffix(".0") for number in numbers), strict=True):
+        if _is_number(number):
+            senses[word].add(int(number))
+    counted = [max(own) == len(own) for own in senses.values()]
+    return table.contents[position].holds is Holds.NUMBERS and sum(counted) > 0.6 * len(set(headwords))
 
 
 def _names(table: Table, positions: Sequence[int]) -> str:

@@ -19,11 +19,12 @@ _DEEPEST = 3  # of the objects within a record that are read
 
 
 def is_json(lines: list[str]) -> bool:
-    return bool(_JSON_START.match("\n".join(lines[:20])))
+    return bool(_JSON_START.match("\n".join(_without_remarks(lines[:20]))))
 
 
 def json_sheet(name: str, lines: list[str]) -> Sheet:
     """In a document, a record's number stands for its line."""
+    lines = _without_remarks(lines)
     numbered = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
     if len(numbered) > 1 and _is_whole(numbered[0][1]):
         return _sheet(name, ((number, _parsed(name, number, line)) for number, line in numbered))
@@ -41,6 +42,11 @@ def parquet_sheet(path: Path) -> Sheet:
         return _sheet(str(path), enumerate((row for batch in file.iter_batches() for row in batch.to_pylist()), 1))
     except (pa.ArrowException, OSError, ValueError) as error:
         raise bad_input(path, None, f"the Parquet file is cut off or damaged ({error})") from None
+
+
+def _without_remarks(lines: list[str]) -> list[str]:
+    """No line of JSON begins as a comment or a Markdown fence does."""
+    return ["" if line.startswith(("#", "//", "```")) else line for line in lines]
 
 
 def _is_whole(line: str) -> bool:
