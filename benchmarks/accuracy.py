@@ -1,6 +1,6 @@
 """The default method's accuracy beside `vecmap` and `rcsls`, on test files.
 
-    python -m benchmarks.accuracy [--data DIR] [--large DIR] [--seeds 3] [--no-rivals] [--only NAME]
+    python -m benchmarks.accuracy [--data DIR] [--large DIR] [--freedict DIR] [--seeds 3] [--no-rivals] [--only NAME]
 
 It prints Markdown. No setting was chosen on these figures; `benchmarks.ablation` uses validation words.
 """
@@ -16,9 +16,7 @@ import numpy as np
 
 import udict
 from benchmarks import inputs, timing
-from benchmarks.combined import SURE, sure_answers
-from udict.api.answers.scoring import score_combined
-from udict.api.answers.witnesses import Witnesses
+from benchmarks.combined import SURE, scored_words, sure_answers
 from udict.api.dictionaries.shelf import open_shelf
 from udict.data.spelling import in_latin, likeness
 from udict.evaluation.scores import score
@@ -27,13 +25,14 @@ from udict.formats.readers.pairs import read_pairs
 MUSE = {("eng", "ita"): "en-it", ("eng", "spa"): "en-es", ("ita", "spa"): "it-es"}
 RIVALS = ["mikolov", "cca", "xing", "procrustes", "max-margin", "vecmap", "muse", "rcsls", "thesis"]
 WHEN_SURE = ("Sure", "Right when sure")
-OWN = ("Queries", "Coverage", "Maps", "Ranked", "Unlike, maps", "Unlike, ranked", *WHEN_SURE)
+WHEN_NEW = ("Sure, new", "Right when sure, new")
+OWN = ("Queries", "Coverage", "Maps", "Ranked", "Unlike, maps", "Unlike, ranked", *WHEN_SURE, *WHEN_NEW)
 COMBINED = ("Words", "Paths", "Space", "All", "Unlike, paths", "Unlike, space", "Unlike, all", *WHEN_SURE)
-COUNTS = {"Queries", "Words", "Coverage", *WHEN_SURE}
+COUNTS = {"Queries", "Words", "Coverage", *WHEN_SURE, *WHEN_NEW}
 
 
 class Bench:
-    def __init__(self, data, large, folder, seeds, with_rivals):
+    def __init__(self, data, large, freedict, folder, seeds, with_rivals):
         self.data = data
         self.large = large
         self.folder = folder
@@ -47,6 +46,8 @@ class Bench:
         self.dinu = {("eng", "ita"): self.pairs("dinu/OPUS_en_it_europarl_test.txt", ("eng", "ita"))}
         for link, code in MUSE.items():
             self.add(code, link, f"muse/{code}.0-5000.txt")
+        if freedict:
+            udict.ingest_pairs(self.home, sorted(freedict.glob("*.tsv")), name="freedict")
         self.lasting = self.dictionaries()
 
     def dictionaries(self):
@@ -89,21 +90,28 @@ class Bench:
             self.rivals[label, method].append([np.mean(found)])
 
     def combined_figures(self, model, link, pairs):
-        """Over every test word, with MUSE's and Dinu's training lists and the case's own."""
-        results = [
-            score_combined(Witnesses(self.home, model, evidence), pairs, link, [1])
-            for evidence in ("paths", "space", ())
-        ]
-        sure = sure_answers(self.home, link, pairs, run=model)
-        overall = [100 * result.precision[1] for result in results]
-        return results[0].queries, *overall, *map(p1_unlike, results), len(sure), percent(sure)
+        """Through the command, over every test word, with all that is loaded."""
+        test = self.folder / "test.tsv"
+        test.write_text("".join(f"{a}\t{b}\n" for a, b in pairs), encoding="utf-8")
+        run = model.record.run
+        results = [scored_words(self.home, link, test, evidence, run) for evidence in ("paths", "space", "paths,space")]
+        sure = sure_answers(self.home, link, pairs, "paths,space", run)
+        overall = [percent([answer.rank == 1 for answer in answers]) for answers in results]
+        return len(results[0]), *overall, *map(p1_unlike, results), len(sure), percent(sure)
 
 
 def own_figures(model, maps, ranked):
-    found = model.translate([answer.word for answer in ranked.answers], ranked.source, ranked.target, 1)
-    sure = [answer.rank == 1 for answer, (best,) in zip(ranked.answers, found, strict=True) if best.score >= SURE]
-    overall = [100 * result.precision[1] for result in (maps, ranked)]
-    return ranked.queries, 100 * ranked.coverage, *overall, p1_unlike(maps), p1_unlike(ranked), len(sure), percent(sure)
+    link = ranked.source, ranked.target
+    found = model.translate([answer.word for answer in ranked.answers], *link, 1)
+    sure = [answer for answer, (best,) in zip(ranked.answers, found, strict=True) if best.score >= SURE]
+    own_lists = ((pair, rows) for pair, rows in model.training_pairs.items() if set(pair) == set(link))
+    listed = {row for pair, rows in own_lists for row in rows[:, pair.index(link[0])]}
+    new = [answer for answer in sure if answer.frequency_rank - 1 not in listed]
+    figures = [ranked.queries, 100 * ranked.coverage, *(100 * result.precision[1] for result in (maps, ranked))]
+    figures += [p1_unlike(maps.answers), p1_unlike(ranked.answers)]
+    for answers in (sure, new):
+        figures += [len(answers), percent([answer.rank == 1 for answer in answers])]
+    return figures
 
 
 def percent(hits):
@@ -122,14 +130,14 @@ def p1(model, link, pairs, rule="csls"):
     return 100 * score(model, pairs, *link, retrieval=rule, ks=[1]).precision[1]
 
 
-def p1_unlike(result):
+def p1_unlike(answers):
     """P@1 of the words that have no translation spelt even half alike."""
 
     def is_unlike(answer):
         pairs = np.array([(in_latin(answer.word), in_latin(text)) for text in answer.expected], object)
         return likeness(*pairs.T).max() < 0.5
 
-    return percent([answer.rank == 1 for answer in result.answers if is_unlike(answer)])
+    return percent([answer.rank == 1 for answer in answers if is_unlike(answer)])
 
 
 def confidences(model, result):
@@ -265,12 +273,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, default=inputs.DEFAULT_DATA)
     parser.add_argument("--large", type=Path, help="a folder with fin.vec and rus.vec; without it that row is left out")
+    parser.add_argument("--freedict", type=Path, help="lists such as fin-ita.tsv, for the combined answers")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--no-rivals", action="store_true")
     parser.add_argument("--only", action="append", choices=[case.__name__ for case in CASES])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        shared = Bench(options.data.resolve(), options.large, Path(scratch), options.seeds, not options.no_rivals)
+        data = options.data.resolve()
+        shared = Bench(data, options.large, options.freedict, Path(scratch), options.seeds, not options.no_rivals)
         for case in CASES:
             if not options.only or case.__name__ in options.only:
                 case(shared)

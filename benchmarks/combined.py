@@ -7,6 +7,7 @@ It prints Markdown. No setting was chosen on these figures.
 
 import argparse
 import json
+import math
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -14,28 +15,40 @@ from pathlib import Path
 import udict
 from benchmarks import inputs, timing
 from udict.data.words import fold
+from udict.evaluation.scores import Answer
 from udict.formats.readers.pairs import read_pairs
 
 XLING = {("eng", "ita"): "en-it", ("fin", "rus"): "fi-ru"}
 SURE = 0.8
 
 
-def sure_answers(home, link, pairs, **options):
-    """For each test word whose best prediction has confidence 0.8 or above, whether that is right."""
+def scored_words(home, link, test, evidence, *run):
+    """What `udict eval` finds for each test word."""
+    file = home.path / "words.jsonl"
+    options = ["--langs", ",".join(link), "--direction", "forward", "--retrieval", "combined", "--evidence", evidence]
+    timing.udict(home.path, "eval", *run, "--test", test, *options, "--per-word", file)
+    rows = map(json.loads, file.read_text("utf-8").splitlines())
+    return [Answer(row["word"], None, row["rank"], row["expected"].split(" | "), []) for row in rows]
+
+
+def sure_answers(home, link, pairs, evidence, *run):
+    """For each test word that `udict translate` answers at confidence 0.8 or above, whether that is right."""
     expected = defaultdict(set)
     for word, translation in pairs:
         expected[word].add(fold(translation, link[1]))
-    found = udict.translate(home, list(expected), *link, k=1, **options)
-    best = [(entry.word, guess) for entry in found for guess in entry.predicted]
-    return [fold(guess.word, link[1]) in expected[word] for word, guess in best if guess.score >= SURE]
+    options = ["--from", link[0], "--to", link[1], "--no-lookup", "--evidence", evidence, "-k", 1, "--json"]
+    printed = timing.udict(home.path, "translate", *(f"--run={name}" for name in run), *options, "--", *expected).stdout
+    entries = map(json.loads, printed.splitlines())
+    best = [(entry["word"], guess) for entry in entries for guess in entry["translations"]]
+    return [fold(guess["word"], link[1]) in expected[word] for word, guess in best if guess["score"] >= SURE]
 
 
 def print_row(home, link, test, evidence, has_run):
-    arguments = ["eval", "--test", test, "--langs", ",".join(link), "--direction", "forward", "--retrieval", "combined"]
-    (score,) = json.loads(timing.udict(home.path, *arguments, "--evidence", evidence, "--json").stdout)
-    sure = sure_answers(home, link, read_pairs(test, link).pairs, evidence=evidence)
-    shares = (score["p1"], score["p10"], len(sure) / score["queries"], sum(sure) / max(len(sure), 1))
-    cells = ["-".join(link), "yes" if has_run else "no", evidence or "all", f"{score['queries']:,}"]
+    ranks = [answer.rank or math.inf for answer in scored_words(home, link, test, evidence)]
+    sure = sure_answers(home, link, read_pairs(test, link).pairs, evidence)
+    shares = [sum(rank <= k for rank in ranks) / len(ranks) for k in (1, 10)]
+    shares += [len(sure) / len(ranks), sum(sure) / max(len(sure), 1)]
+    cells = ["-".join(link), "yes" if has_run else "no", evidence, f"{len(ranks):,}"]
     timing.print_row(*cells, *(f"{100 * share:.1f}" for share in shares))
 
 
@@ -44,7 +57,7 @@ def main(options, folder):
     tests = {link: options.data / f"xling/yacle.test.freq.2k.{code}.tsv" for link, code in XLING.items()}
     timing.print_heading("Direction", "Run", "Evidence", "Words", "P@1", "P@10", "Sure, %", "Right when sure, %")
     for link, test in tests.items():
-        print_row(home, link, test, "", has_run=False)
+        print_row(home, link, test, "paths", has_run=False)
     for link, code in XLING.items():
         for lang in link:
             full_size = options.large / f"{lang}.vec"
@@ -52,7 +65,7 @@ def main(options, folder):
             udict.ingest_vectors(home, file, lang=lang)
         udict.ingest_pairs(home, options.data / f"xling/yacle.train.freq.5k.{code}.tsv", langs=link, name=code)
         timing.udict(home.path, "train", "--langs", ",".join(link), "--dict", code)
-        for evidence in ("space", "paths", ""):
+        for evidence in ("space", "paths", "paths,space"):
             print_row(home, link, tests[link], evidence, has_run=True)
 
 

@@ -86,7 +86,7 @@ def _reordered(file: VectorFile, name: str, limit: int | None) -> VectorFile:
     if file.was_cut or (limit and len(file.vectors) > limit):
         cause = f"its words are sorted by letter, so the first {limit:,} are only the start of the alphabet"
         raise bad_input(name, None, f"{cause}; read them all with --limit 0")
-    note = "its words are sorted by letter, not by frequency, so udict takes the shortest for the commonest"
+    note = "its words are sorted by letter, not by frequency, so udict estimates which are the commonest"
     return replace(file, vectors=by_likely_frequency(file.vectors), notes=[*file.notes, note])
 
 
