@@ -162,7 +162,7 @@ TEXT_FORMS = [made_up.csv_snapshot(PLAIN), made_up.meaning_tables(PLAIN), SWADES
 
 
 def words_in(path, scratch):
-    lexicon = open_panlex(path, scratch).read({"eng-000": "eng-000", "ita-000": "ita-000"})
+    lexicon = open_panlex(path, scratch).read()
     return set(lexicon.expressions["text"].to_pylist())
 
 
@@ -181,6 +181,15 @@ def test_a_slip_in_one_row_is_refused_or_costs_only_that_row(tmp_path_factory, f
         assert str(folder) in str(error)
     else:
         assert len(sound - found) <= 2 and len(found - sound) <= 2
+
+
+def test_a_quote_that_is_never_closed_is_refused(tmp_path):
+    files = made_up.csv_snapshot(PLAIN)
+    literal = files | {"panlex/expr.csv": files["panlex/expr.csv"].replace("word7", 'word7"')}
+    assert 'word7"' in words_in(made_up.unzipped(tmp_path / "p", literal), tmp_path)
+    opening = files | {"panlex/expr.csv": files["panlex/expr.csv"].replace("word7", '"word7')}
+    with pytest.raises(UdictError, match=r"expr\.csv, line 3: a quote is never closed"):
+        words_in(made_up.unzipped(tmp_path / "p", opening), tmp_path)
 
 
 @pytest.mark.filterwarnings("error")

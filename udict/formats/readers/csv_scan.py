@@ -22,6 +22,7 @@ TEXT = pa.string()
 # stands for a missing value, because `nan` is a language and `null` a word.
 Columns = Mapping[str, tuple[pa.DataType, Sequence[str]]]
 _HEADER_LINES = 12
+_END = "end of the block"
 
 
 def scan(
@@ -81,12 +82,28 @@ class _Parser:
 
     def parse(self, block: Block) -> pa.Table:
         try:
+            self._check_quotes(block)
             rows = self._rows(block)
             rows = rows.rename_columns(self._keys)
             has_gaps = any(rows[key].null_count for key in self._required)
             return _without_empty_rows(rows, self._required) if has_gaps else rows
         except (pa.ArrowInvalid, UnicodeError) as error:
             raise bad_input(self._name, *self._locate_fault(block, error)) from None
+
+    def _check_quotes(self, block: Block) -> None:
+        """Arrow takes all that follows a quote that is never closed for one cell. Only a file's end can be so."""
+        if not block.has_odd_quotes:
+            return
+        rows = csv.reader(io.StringIO(f"{block.data.decode()}\n{_END}", newline=""), delimiter=self._separator)
+        line = block.first_line
+        with suppress(csv.Error):
+            for cells in rows:
+                if cells and cells[-1].endswith(f"\n{_END}"):
+                    break
+                line = block.first_line + rows.line_num
+            else:
+                return
+        raise bad_input(self._name, line, "a quote is never closed")
 
     def _rows(self, block: Block) -> pa.Table:
         reading = pyarrow.csv.ReadOptions(use_threads=False, block_size=len(block.data) + 1, column_names=self._header)

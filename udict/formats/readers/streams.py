@@ -89,6 +89,7 @@ class Block:
     data: bytes  # whole lines; only a file's last may lack its line feed
     first_line: int
     lines: int
+    has_odd_quotes: bool = False
 
 
 def blocks(stream: IO[bytes], name: str, *, first_line: int = 1, quoted: bool = False) -> Iterator[Block]:
@@ -109,7 +110,7 @@ def blocks(stream: IO[bytes], name: str, *, first_line: int = 1, quoted: bool = 
             room -= len(line)
             lines += line.endswith(b"\n")
             in_quotes ^= quoted and line.count(b'"') % 2 == 1
-        yield Block(b"".join(parts), first_line, lines)
+        yield Block(b"".join(parts), first_line, lines, in_quotes)
         first_line += lines
 
 

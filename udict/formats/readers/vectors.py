@@ -113,7 +113,7 @@ def read_batches(
         raise bad_input(name, None, "this is a fastText model; download and unpack it, then give its path")
     if start.startswith(b"\x93NUMPY"):
         return vectors_binary.npy_batches(stream, name, limit, words)
-    if vectors_binary.is_word2vec_binary(start):
+    if vectors_binary.is_word2vec_binary(start, name):
         return vectors_binary.word2vec_batches(stream, name, limit)
     return vectors_text.batches(stream, name, limit, skipped)
 

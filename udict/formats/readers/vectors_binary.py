@@ -15,8 +15,10 @@ from udict.formats.readers.archives import only_member
 from udict.formats.readers.streams import BLOCK_BYTES
 from udict.formats.readers.vectors_text import HEADER, Batch, check_shape, claimed_shape
 
+_TELLING_WIDTH = 8
 
-def is_word2vec_binary(start: bytes) -> bool:
+
+def is_word2vec_binary(start: bytes, name: str) -> bool:
     """Whether a header is followed by raw floats. In text, only printable ASCII follows the first word."""
     header, _, rest = start.partition(b"\n")
     shape = HEADER.fullmatch(header)
@@ -25,6 +27,8 @@ def is_word2vec_binary(start: bytes) -> bool:
     width = int(shape[2])
     if re.match(rb"[^\n]*[ \t][-+.0-9eE]+[ \t\r]*\n", rest) and len(rest.partition(b"\n")[0].split()) > width:
         return False
+    if name.endswith(".bin") and width < _TELLING_WIDTH:  # so few bytes may all be printable
+        return True
     vector = rest.partition(b" ")[2][: 4 * width]
     first_line, _, others = vector.partition(b"\n")
     if re.search(rb"[^\t\r -~]", first_line) or re.search(rb"[\0-\x08\x0e-\x1f]", others):
