@@ -10,6 +10,7 @@ import numpy as np
 
 from udict.graph.network import Network, Sense
 from udict.model.model import Model
+from udict.parallel.library import Library
 
 Work = TypeVar("Work")
 Guesses = list[list[tuple[str, float]]]  # for each word, translations with their probabilities
@@ -56,13 +57,15 @@ class Knowledge:
 
     dictionaries: Network
     model: Model | None = None  # of the run, if there is one
+    texts: Library = field(default_factory=Library)
     guessers: list["Evidence"] = field(default_factory=list)  # whose guesses can serve another kind as one step
 
     def words(self, lang: str) -> list[str]:
-        """Every word of a language that the dictionaries or the run's vectors have."""
+        """Every word of a language that the dictionaries, the texts or the run's vectors have."""
         listed = self.dictionaries.texts(self.dictionaries.words_of(lang))
         with_vectors = self.model.vectors[lang].words if self.model and lang in self.model.maps else ()
-        return list(dict.fromkeys([*with_vectors, *listed]))
+        written = self.texts.corpus(lang).words if self.texts.has(lang) else ()
+        return list(dict.fromkeys([*with_vectors, *written, *listed]))
 
 
 class Evidence(ABC):

@@ -82,7 +82,7 @@ def find_headwords(network: Network, words: Sequence[str], lang: str) -> list[li
 def find_lemmas(network: Network, words: Sequence[str], lang: str) -> list[int | None]:
     """For each typed word, the headword that it seems to be an inflected form of."""
     forms = [fold(_without_end_punctuation(word.strip()), lang) for word in words]
-    stem = _stemmer(lang[:3])
+    stem = stemmer(lang[:3])
     options = [_same_stem(network, form, lang, stem) if stem else _beginnings(network, form, lang) for form in forms]
     degrees = iter(network.degrees(np.array([word for own in options for word in own], np.int64)).tolist())
     # Of the forms of a word, its lemma is the one that most entries have.
@@ -124,7 +124,7 @@ def _beginnings(network: Network, form: str, lang: str) -> list[int]:
 
 
 @cache
-def _stemmer(lang: str) -> Callable[[str], str] | None:
+def stemmer(lang: str) -> Callable[[str], str] | None:
     if lang not in _STEMMERS:
         return None
     from Stemmer import Stemmer

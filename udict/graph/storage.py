@@ -13,7 +13,6 @@ from udict.base.files import new_file
 FORMAT = 1
 NO_GROUP = np.iinfo(np.int64).min
 _HEADER = "graph.json"
-_REMEDY = "ingest its dictionary again"
 
 
 @dataclass(frozen=True)
@@ -93,13 +92,14 @@ class Folder:
     """A graph's folder. What is read from it is mapped at once, and so outlasts the folder."""
 
     path: Path
+    remedy: str = "ingest its dictionary again"
 
     def check_format(self) -> None:
         file = self.path / _HEADER
         try:
             found = int(json.loads(file.read_bytes())["format"])
         except (OSError, ValueError, LookupError, TypeError):
-            raise bad_input(file, None, f"the file is missing or damaged; {_REMEDY}") from None
+            raise bad_input(file, None, f"the file is missing or damaged; {self.remedy}") from None
         if found > FORMAT:
             raise bad_input(file, None, f"the graph has format {found}, and this udict knows {FORMAT}; upgrade udict")
 
@@ -108,7 +108,7 @@ class Folder:
         try:
             return np.asarray(np.load(file, mmap_mode="r", allow_pickle=False))
         except (FileNotFoundError, ValueError, EOFError, SyntaxError, TokenError):
-            raise bad_input(file, None, f"the file is missing or damaged; {_REMEDY}") from None
+            raise bad_input(file, None, f"the file is missing or damaged; {self.remedy}") from None
 
     def lists(self, name: str) -> Lists:
         return Lists(self.array(f"{name}.starts"), self.array(f"{name}.items"))
