@@ -4,6 +4,7 @@
 
 The tasks vary what there is: a dense graph or a sparse one, a run with a ranker, one without, or none.
 It prints P@1 on the rarest of XLING's training words, which it keeps back, and writes the weights into the package.
+`benchmarks.text_weights` then adds those of the evidence `text`.
 """
 
 import argparse
@@ -149,13 +150,17 @@ def summary(combiner, words, found):
     return f"P@1 {100 * sum(right) / words:.1f}; {len(sure)} of {words} at 0.8 and above, {sure.mean():.0%} right"
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def arguments(description):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, default=inputs.DEFAULT_DATA)
     parser.add_argument("--freedict", type=Path, required=True, help="a folder of lists such as fin-ita.tsv")
     parser.add_argument("--large", type=Path, required=True, help="a folder with fin.vec and rus.vec")
     parser.add_argument("--work", type=Path, required=True, help="a folder for homes and models, which are used again")
-    tasks = Tasks(parser.parse_args())
+    return parser
+
+
+if __name__ == "__main__":
+    tasks = Tasks(arguments(__doc__).parse_args())
     every = [*tasks.without_a_run(), *tasks.with_a_run(), *tasks.with_a_predicted_step()]
     names = list(dict.fromkeys(name for lesson in every for name in lesson.pool.features))
     fitted = fit_combiner(untrained(names), every, firmness=10, passes=30, rate=0.01)

@@ -5,6 +5,7 @@ from .api.answers.translate import translate as translate
 from .api.demo import demo as demo
 from .api.dictionaries.pairs import pairs as pairs
 from .api.home.home import Home as Home
+from .api.home.stored_texts import list_texts as list_texts
 from .api.info import info as info
 from .api.ingest.contents import LexiconContent as LexiconContent
 from .api.ingest.contents import VectorContent as VectorContent
@@ -17,6 +18,7 @@ from .api.ingest.shortcuts import ingest_lexicon as ingest_lexicon
 from .api.ingest.shortcuts import ingest_pairs as ingest_pairs
 from .api.ingest.shortcuts import ingest_panlex as ingest_panlex
 from .api.ingest.shortcuts import ingest_vectors as ingest_vectors
+from .api.ingest.texts import ingest_text as ingest_text
 from .api.results.compare import compare_runs as compare_runs
 from .api.results.evaluate import evaluate as evaluate
 from .api.results.export import export_model as export_model
@@ -36,6 +38,7 @@ from .api.sweeps.sweep import sweep as sweep
 from .api.upkeep import check as check
 from .api.upkeep import remove_dataset as remove_dataset
 from .api.upkeep import remove_dictionary as remove_dictionary
+from .api.upkeep import remove_text as remove_text
 from .api.upkeep import remove_vectors as remove_vectors
 from .base.errors import UdictError as UdictError
 from .base.progress import Reporter as Reporter

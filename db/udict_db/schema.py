@@ -137,6 +137,20 @@ vector_sets = Table(
     UniqueConstraint("language", "name"),
 )
 
+# `udict_db.texts.StoredText` explains the columns.
+texts = Table(
+    "texts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("language", Text, primary_key=True),
+    Column("origin", Text),
+    Column("checksum", Text, nullable=False),
+    Column("sentences", Integer, nullable=False),
+    Column("tokens", Integer, nullable=False),
+    Column("words", Integer, nullable=False),
+    Column("has_ids", Boolean, nullable=False),
+)
+
 # The size and time that each stored file had when it was written. A file that still has both is not hashed again.
 stored_files = Table(
     "stored_files",

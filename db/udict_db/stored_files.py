@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, insert, select
 
 from udict_db import runs, vectors
-from udict_db.schema import dictionaries, stored_files
+from udict_db.schema import dictionaries, stored_files, texts
 
 Stamps = Mapping[str, tuple[int, int]]  # by file name: the size, and the time of the last write in nanoseconds
 
@@ -26,6 +26,7 @@ def in_use(connection: Connection) -> dict[str, set[str]]:
         "vectors": vectors.checksums_in_use(connection),
         "models": runs.models_in_use(connection),
         "graphs": set(connection.scalars(graphs)),
+        "texts": set(connection.scalars(select(texts.c.checksum))),
     }
 
 

@@ -1,4 +1,4 @@
-"""Where sources came from, whole copies of PanLex, the licence of vectors, and the sizes and times of files."""
+"""Where sources came from, whole copies of PanLex, the licence of vectors, texts, and the sizes and times of files."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -35,4 +35,15 @@ def upgrade() -> None:
         sa.Column("name", sa.Text, primary_key=True),
         sa.Column("size", sa.BigInteger, nullable=False),
         sa.Column("modified", sa.BigInteger, nullable=False),
+    )
+    op.create_table(
+        "texts",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("language", sa.Text, primary_key=True),
+        sa.Column("origin", sa.Text),
+        sa.Column("checksum", sa.Text, nullable=False),
+        sa.Column("sentences", sa.Integer, nullable=False),
+        sa.Column("tokens", sa.Integer, nullable=False),
+        sa.Column("words", sa.Integer, nullable=False),
+        sa.Column("has_ids", sa.Boolean, nullable=False),
     )

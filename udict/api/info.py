@@ -10,9 +10,10 @@ from udict.base.languages import LanguagePair
 from udict.data.scores import direct_scores
 from udict.data.selection import usable_pairs
 from udict.data.vectors import Vectors
-from udict_db import runs
+from udict_db import runs, texts
 from udict_db import vectors as vector_sets
 from udict_db.dictionaries import Dictionary
+from udict_db.texts import StoredText
 from udict_db.vectors import VectorSet
 
 FEW_LANGUAGES = 20  # a dictionary with more has them counted, not listed and paired up
@@ -35,6 +36,7 @@ class Info:
     dictionaries: list[Dictionary]
     pairs: list[PairCount]
     runs: int
+    texts: list[StoredText]
 
 
 def info(home: Home) -> Info:
@@ -43,14 +45,17 @@ def info(home: Home) -> Info:
         defaults = (found for found in sets if found.is_default)
         vectors = {found.language: home.open_vectors(found.checksum, found.language) for found in defaults}
         counts = [_count(shelf, link, vectors) for link in _links_to_count(shelf, vectors)]
+        written = texts.every(shelf.connection)
+        languages = {*vectors, *(found.language for found in written)}
         return Info(
             home=str(home.path),
             database=home.store.name,
-            languages=sorted(set(vectors).union(*(found.languages for found in shelf.dictionaries))),
+            languages=sorted(languages.union(*(found.languages for found in shelf.dictionaries))),
             vectors=sets,
             dictionaries=sorted(shelf.dictionaries, key=lambda dictionary: dictionary.id),
             pairs=[count for count in counts if count.pairs],
             runs=len(runs.every(shelf.connection)),
+            texts=written,
         )
 
 

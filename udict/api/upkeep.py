@@ -8,10 +8,11 @@ from udict.api.dictionaries.shelf import choose_dictionaries
 from udict.api.home.folders import KINDS
 from udict.api.home.home import Home
 from udict.api.home.stored_languages import stored_languages
+from udict.api.home.stored_texts import choose_texts
 from udict.api.runs.stored import record_of
 from udict.base.errors import UdictError, unknown
 from udict.base.languages import language
-from udict_db import datasets, dictionaries, health, runs, stored_files
+from udict_db import datasets, dictionaries, health, runs, stored_files, texts
 from udict_db import vectors as vector_sets
 
 
@@ -50,6 +51,16 @@ def remove_vectors(home: Home, lang: str, name: str | None = None) -> str:
     return name
 
 
+def remove_text(home: Home, name: str, lang: str | None = None) -> list[str]:
+    """Remove a text in one language, or in all, and return these. Vectors and runs that came from it stay."""
+    with home.write() as connection:
+        chosen = choose_texts(texts.every(connection), name, language(lang) if lang else None)
+        for found in chosen:
+            texts.remove(connection, found)
+    home.tidy()
+    return [found.language for found in chosen]
+
+
 def check(home: Home) -> list[str]:
     """Verify the database and every stored file's checksum. Returns the faults, each with its remedy."""
     with home.read() as connection:
@@ -84,6 +95,8 @@ def _users_of_folders(connection: Connection) -> dict[tuple[str, str], list[str]
     for dictionary in dictionaries.every(connection).values():
         if dictionary.graph:
             users.setdefault(("graphs", dictionary.graph), []).append(f"the dictionary {dictionary.name}")
+    for text in texts.every(connection):
+        users.setdefault(("texts", text.checksum), []).append(f"the text {text.name} in {text.language}")
     return users
 
 

@@ -13,6 +13,11 @@ def plain(text: object, keep: str = "") -> str:
     return UNPRINTABLE.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], str(text))
 
 
+def marked(sentence: str, start: int, end: int) -> str:
+    """With one of its words between asterisks, which a text seldom has of its own."""
+    return f"{sentence[:start]}*{sentence[start:end]}*{sentence[end:]}"
+
+
 def percent(share: float) -> str:
     return f"{100 * share:.1f}"
 

@@ -22,7 +22,7 @@ _BLANKS = str.maketrans("\t\n\r", "   ")
 @root.as_json
 @root.with_home
 def info(home: udict.Home, as_json: bool) -> None:
-    """Show the languages, vectors and dictionaries that udict has."""
+    """Show the languages, vectors, dictionaries and texts that udict has."""
     from dataclasses import asdict
 
     found = udict.info(home)
@@ -36,6 +36,8 @@ def info(home: udict.Home, as_json: bool) -> None:
         _show_vectors(found)
     if found.dictionaries:
         _show_dictionaries(found)
+    if found.texts:
+        _show_texts(found)
     if found.pairs:
         _show_pair_counts(found)
     if not found.languages and not found.dictionaries:
@@ -57,6 +59,15 @@ def _show_dictionaries(found: Info) -> None:
     rows = ([entry.name, entry.kind, listed(entry.languages)] for entry in found.dictionaries)
     output.line()
     output.table(["Dictionary", "Kind", "Languages"], rows, wrap=True)
+
+
+def _show_texts(found: Info) -> None:
+    rows = (
+        [text.name, text.language, text.sentences, text.tokens, text.words, "id" if text.has_ids else "line"]
+        for text in found.texts
+    )
+    output.line()
+    output.table(["Text", "Language", ">Sentences", ">Words", ">Distinct", "Matched by"], rows)
 
 
 def _show_pair_counts(found: Info) -> None:

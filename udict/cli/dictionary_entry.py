@@ -10,9 +10,9 @@ An entry is a headword and, for each language, some `Field`s. To show something 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from udict.base.text import plain
+from udict.base.text import marked, plain
 from udict.cli import output
 
 if TYPE_CHECKING:
@@ -120,6 +120,13 @@ def _explained(guess: Prediction) -> Iterator[Field]:
     for kind, support in guess.evidence.items():
         reason = str(support.get("because", "")).split()
         yield Field("predicted", [f"{kind} {_confidence(support['score'])}:", *reason], depth=1)
+        if kind == "text":
+            yield from (field for example in support["examples"] for field in _example(example))
+
+
+def _example(example: Mapping[str, Any]) -> Iterator[Field]:
+    for side, heading in ((example["source"], [f"{example['text']} {example['id']}:"]), (example["target"], ["="])):
+        yield Field("predicted", [*heading, *marked(side["sentence"], side["start"], side["end"]).split()], depth=2)
 
 
 def _attested(entry: Attested) -> list[str]:

@@ -60,6 +60,7 @@ def vectors(home: udict.Home, **options: Any) -> None:
     "--limit", type=click.IntRange(0), metavar="N", help="Only the commonest words. Default: all; for concepts, 20000."
 )
 @click.option("--only-new", is_flag=True, help="Only words that no dictionary translates.")
+@click.option("--examples", is_flag=True, help="Add a sentence from the texts, and its translation.")
 @click.option("--all-words", is_flag=True, help="Keep numbers and punctuation.")
 @click.option("--no-lookup", is_flag=True, help="Read no dictionary: give a run's own predictions.")
 @root.via

@@ -12,7 +12,7 @@ from udict.base.text import plain
 from udict.cli import output, root
 
 if TYPE_CHECKING:
-    from udict.api.ingest.outcomes import IngestedDictionary, IngestedVectors
+    from udict.api.ingest.outcomes import IngestedDictionary, IngestedText, IngestedVectors
     from udict.api.ingest.reader import Option
 
 _LISTED_LANGUAGES = 20
@@ -38,11 +38,13 @@ class _Readers(click.Group):
 
         @root.with_home
         def run(home: udict.Home, location: str | None, **options: Any) -> None:
-            from udict.api.ingest.outcomes import IngestedVectors
+            from udict.api.ingest.outcomes import IngestedText, IngestedVectors
 
             result = reader.ingest(home, location, **options)
             if isinstance(result, IngestedVectors):
                 _show_vectors(result)
+            elif isinstance(result, IngestedText):
+                _show_text(result)
             else:
                 _show_dictionary(result)
 
@@ -59,7 +61,7 @@ class _Readers(click.Group):
 
 @root.main.group(cls=_Readers)
 def ingest() -> None:
-    """Add dictionaries and word vectors."""
+    """Add dictionaries, word vectors and texts."""
 
 
 def _option(option: Option) -> click.Option:
@@ -94,6 +96,16 @@ def _show_dictionary(result: IngestedDictionary) -> None:
             output.line(f"{heading}: {text}")
     for vector_set in result.vectors:
         _show_vectors(vector_set)
+
+
+def _show_text(result: IngestedText) -> None:
+    text = result.text
+    state = "" if result.changed else "already there, "
+    sizes = f"{text.sentences:,} sentences, {text.tokens:,} words, {text.words:,} distinct"
+    output.line(f"Text {text.name} in {text.language}: {state}{sizes}")
+    if result.shared:
+        counts = ", ".join(f"{count:,} with {lang}" for lang, count in result.shared.items())
+        output.line(f"Sentences shared, by {'id' if text.has_ids else 'line'}: {counts}")
 
 
 def _show_vectors(result: IngestedVectors) -> None:

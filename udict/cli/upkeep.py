@@ -11,7 +11,7 @@ from udict.cli import output, root
 
 @root.main.group()
 def remove() -> None:
-    """Remove a dictionary, vectors or a data set. A run's own answers stay as they are."""
+    """Remove a dictionary, vectors, a text or a data set. A run's own answers stay as they are."""
 
 
 @remove.command()
@@ -39,6 +39,15 @@ def dataset(home: udict.Home, name: str) -> None:
     """Remove a data set."""
     udict.remove_dataset(home, name)
     output.line(f"Removed the data set {name}")
+
+
+@remove.command()
+@click.argument("name")
+@click.option("--lang", metavar="wol", help="Default: every language of the text.")
+@root.with_home
+def text(home: udict.Home, name: str, lang: str | None) -> None:
+    """Remove a text."""
+    output.line(f"Removed the text {name} in {', '.join(udict.remove_text(home, name, lang))}")
 
 
 @root.main.command()

@@ -17,7 +17,7 @@ class Pairs:
     first: Rows
     second: Rows
     evidence: Floats  # how well attested each is; 1 is usual
-    derived: np.ndarray  # whether it comes only from two hops through a third language
+    derived: np.ndarray  # whether it comes only from two hops through a third language, or from aligned text
 
     @classmethod
     def of(
@@ -76,7 +76,9 @@ def join(ordered: Rows, keys: Rows) -> tuple[Rows, Rows]:
     return owners, np.arange(len(owners)) + (starts - np.cumsum(counts) + counts)[owners]
 
 
-def check_connected(languages: Sequence[str], links: Collection[LanguagePair], remedy: str) -> None:
+def check_connected(
+    languages: Sequence[str], links: Collection[LanguagePair], remedy: str, by: str = "dictionary"
+) -> None:
     """Refuse languages that no chain of `links` joins to the others."""
     groups = [{lang} for lang in languages]
     for link in links:
@@ -86,7 +88,7 @@ def check_connected(languages: Sequence[str], links: Collection[LanguagePair], r
         main = max(groups, key=lambda group: (len(group), languages[0] in group))
         inside = [lang for lang in languages if lang in main]
         outside = [lang for lang in languages if lang not in main]
-        raise UdictError(f"No dictionary connects {', '.join(outside)} to {', '.join(inside)}; {remedy}.")
+        raise UdictError(f"No {by} connects {', '.join(outside)} to {', '.join(inside)}; {remedy}.")
 
 
 def looks_swapped(firsts: Sequence[str], seconds: Sequence[str], first: Vectors, second: Vectors) -> bool:

@@ -34,7 +34,9 @@ class TextSearch:
         self.asked = Tally.of(known, self.numbers[known], np.ones(len(known)))
         typed = map(folding(question.source), question.words)
         numbered = zip(typed, self.numbers.tolist(), strict=True)
-        self.kin = source_forms.kin([form if word == MISSING else self.links.source.forms[word] for form, word in numbered])
+        self.kin = source_forms.kin(
+            [form if word == MISSING else self.links.source.forms[word] for form, word in numbered]
+        )
 
         self.occurrences = self._occurrences(self.asked)
         self.kin_occurrences = self._occurrences(self.kin)

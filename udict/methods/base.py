@@ -1,7 +1,7 @@
 """What a method is given, and what it returns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Literal
 
@@ -14,8 +14,9 @@ from udict.base.progress import QUIET, Reporter
 from udict.base.settings import configure, setting
 from udict.data.pairs import NO_PAIRS, Pairs
 from udict.data.seen import Seen
-from udict.data.vectors import Floats
+from udict.data.vectors import Floats, Vectors
 from udict.operations.contract import Backend
+from udict.parallel.library import Library
 from udict.retrieval.ranker import Ranker
 from udict.retrieval.space import Space
 
@@ -103,6 +104,12 @@ class Method(ABC):
 
     def check(self, languages: list[str]) -> None:  # noqa: B027 - optional
         """Raise UdictError, before any work, if these settings cannot serve these languages."""
+
+    def own_vectors(
+        self, texts: Library, languages: Sequence[str], seed: int, reporter: Reporter
+    ) -> dict[str, Vectors] | None:
+        """For a method that learns vectors from the texts: these, which `fit` then gets in place of stored ones."""
+        return None
 
     @abstractmethod
     def fit(self, job: Job) -> Solution: ...

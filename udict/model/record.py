@@ -43,6 +43,7 @@ class Origins:
     dataset_checksum: str | None = None
     dictionaries: Mapping[str, Sequence[str]] | None = None  # by name, the checksums of its files
     via: Sequence[str] | None = None  # the pivots; beside `dictionaries`, None means that udict chose them
+    aligned: Counts | None = None  # those of the derived pairs that come from the texts
     withheld: Counts | None = None  # pairs that were left out for their test words
     unusable: Mapping[str, Mapping[str, int]] | None = None  # pairs, by language pair and then by reason
     extends: str | None = None
@@ -59,7 +60,7 @@ class RunRecord:
     seed: int = 0
     version: str = ""
     pairs: Counts = field(default_factory=dict)  # direct ones
-    derived: Counts = field(default_factory=dict)  # by two hops
+    derived: Counts = field(default_factory=dict)  # by two hops, or from the texts
     origins: Origins = Origins()
     backend: str = ""
     device: str = ""
@@ -137,7 +138,8 @@ def _checked(kind: Any) -> Callable[[Any], Any]:
 _READERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("method", "version", "backend", "device", "run"), _checked(str)),
     **dict.fromkeys(("dataset", "dataset_checksum", "extends", "init", "sweep"), _checked(str)),
-    **dict.fromkeys(("settings", "pairs", "derived", "dictionaries", "withheld", "unusable"), _checked(dict)),
+    **dict.fromkeys(("settings", "pairs", "derived", "dictionaries"), _checked(dict)),
+    **dict.fromkeys(("aligned", "withheld", "unusable"), _checked(dict)),
     **dict.fromkeys(("languages", "unaligned"), _checked(list)),
     "via": _checked(list | None),
     "seed": _checked(int),

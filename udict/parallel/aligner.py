@@ -94,16 +94,14 @@ class _Table:
         self._view.carried = carried
 
 
-def align(first: Corpus, second: Corpus, spans: Spans, advance: Advance = lambda amount: None) -> Sightings:
-    """The links between two corpora. `advance` is told of each span in each of the `ROUNDS`."""
-    return Sightings.merged(_align_parts((first, second), spans.parts(PART_CELLS), advance))
-
-
-def _align_parts(corpora: tuple[Corpus, Corpus], parts: Sequence[Spans], advance: Advance) -> Iterator[Sightings]:
+def align(first: Corpus, second: Corpus, spans: Spans, advance: Advance = lambda amount: None) -> Iterator[Sightings]:
+    """Every link between two corpora, part by part. `advance` is told of each span in each of the `ROUNDS`."""
+    corpora = (first, second)
+    parts = spans.parts(PART_CELLS)
     views = [_View.of(corpora, letters, weight) for letters, weight in _VIEWS]
     occurrences = [np.zeros(len(corpus.words)) for corpus in corpora]
     for part in parts:
-        grids = grids_of((corpora[0].tokens, corpora[1].tokens), part)
+        grids = grids_of((first.tokens, second.tokens), part)
         for grid in grids:
             for seen, side in zip(occurrences, (grid.first, grid.second), strict=True):
                 np.add.at(seen, side.words[side.present], 1.0)
@@ -111,7 +109,7 @@ def _align_parts(corpora: tuple[Corpus, Corpus], parts: Sequence[Spans], advance
         links = _links(grids, tables, [_UNLINKED * seen / seen.sum() for seen in occurrences], advance)
         for table in tables if part is not parts[-1] else ():
             table.carry_on(links)
-        yield Sightings.joined([_sighted(grid, grid.view(links)) for grid in grids])
+        yield Sightings.strung([_sighted(grid, grid.view(links)) for grid in grids])
 
 
 def _links(grids: Sequence[Grid], tables: Sequence[_Table], unlinked: Sequence[np.ndarray], advance: Advance) -> Floats:

@@ -25,7 +25,9 @@ class Forms:
         """For each folded word, whether the corpus has it or not, the other words with its stem."""
         known = self._corpus.forms
         families = (self._families.get(self.stem(form), ()) for form in forms)
-        return _marked([[word for word in own if known[word] != form] for form, own in zip(forms, families, strict=True)])
+        return _marked(
+            [[word for word in own if known[word] != form] for form, own in zip(forms, families, strict=True)]
+        )
 
     def of_roots(self, amounts: Tally) -> Tally:
         """Each word's amount, passed on to the words that it consists of but for affixes: `yi` of `woyi`.

@@ -1,5 +1,6 @@
 """How often each word of one language is linked with each of another."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,6 +66,12 @@ def table_of(sightings: Sightings) -> np.ndarray:
     table[1] = np.rint(sightings.counts[starts].astype(float) * _UNIT)
     table[2 + np.arange(len(pairs)) - starts[pairs], pairs] = sightings.tokens
     return table
+
+
+def sure_tokens(parts: Iterable[Sightings]) -> np.ndarray:
+    """(2, links). With a probability above one half, no token has two partners."""
+    tokens = np.concatenate([np.empty(0, np.int64), *(part.tokens[part.counts > 0.5] for part in parts)])
+    return np.stack([tokens >> 32, tokens & 0xFFFFFFFF])
 
 
 def turned(table: np.ndarray) -> np.ndarray:

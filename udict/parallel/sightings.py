@@ -24,19 +24,24 @@ class Sightings:
         return cls(keys, chances, tokens, (chances / (1 + lengths / _EASY_LENGTH)).astype(np.float32))
 
     @classmethod
+    def strung(cls, parts: Sequence["Sightings"]) -> "Sightings":
+        """End to end."""
+        return cls(*(np.concatenate([getattr(part, column.name) for part in parts]) for column in fields(cls)))
+
+    @classmethod
     def joined(cls, parts: Sequence["Sightings"]) -> "Sightings":
         """By rising key, with each pair's best `EXAMPLES` sightings. The first of them has the whole count."""
-        keys, counts, tokens, merits = (
-            np.concatenate([getattr(part, column.name) for part in parts]) for column in fields(cls)
-        )
-        pairs = np.unique(keys, return_inverse=True)[1]
-        totals = np.bincount(pairs, counts).astype(np.float32)
-        order = by_query(pairs, merits)
+        every = cls.strung(parts)
+        pairs = np.unique(every.keys, return_inverse=True)[1]
+        totals = np.bincount(pairs, every.counts).astype(np.float32)
+        order = by_query(pairs, every.merits)
         pairs = pairs[order]
         ranks = np.arange(len(pairs)) - np.searchsorted(pairs, pairs)
         kept = ranks < EXAMPLES
         order = order[kept]
-        return cls(keys[order], totals[pairs[kept]] * (ranks[kept] == 0), tokens[order], merits[order])
+        return cls(
+            every.keys[order], totals[pairs[kept]] * (ranks[kept] == 0), every.tokens[order], every.merits[order]
+        )
 
     @classmethod
     def merged(cls, parts: Iterable["Sightings"]) -> "Sightings":
@@ -44,7 +49,7 @@ class Sightings:
         nothing = np.empty(0, np.int64)
         pending = [cls.of(nothing, np.empty(0, np.float32), nothing, nothing)]
         for part in parts:
-            pending.append(part)
+            pending.append(cls.joined([part]))
             if len(pending) > 2 and sum(len(other.keys) for other in pending[1:]) > len(pending[0].keys):
                 pending = [cls.joined(pending)]
         return cls.joined(pending)

@@ -60,7 +60,9 @@ class Text:
         """Map a saved text into memory."""
         folder = Folder(path, REMEDY)
         sentences = folder.texts("sentences")
-        return cls(folder.texts("words"), folder.array("counts"), folder.lists("tokens"), sentences, folder.texts("ids"))
+        return cls(
+            folder.texts("words"), folder.array("counts"), folder.lists("tokens"), sentences, folder.texts("ids")
+        )
 
 
 def _split(sentences: Iterable[str], advance: Advance) -> tuple[list[str], Lists]:

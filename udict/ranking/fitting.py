@@ -35,16 +35,27 @@ class _Batch:
 
 
 def fit_combiner(
-    start: Combiner, lessons: Sequence[Lesson], *, firmness: float, passes: int, rate: float, seed: int = 0
+    start: Combiner,
+    lessons: Sequence[Lesson],
+    *,
+    firmness: float,
+    passes: int,
+    rate: float,
+    seed: int = 0,
+    only_new: bool = False,
 ) -> Combiner:
     """The weights under which a right candidate, or else "none of these", is likeliest.
 
-    `firmness` is the precision of a normal prior around the weights at the `start`.
+    `firmness` is the precision of a normal prior around the weights at the `start`. With `only_new`, those stay as
+    they are, and only the features that they lack are fitted.
     """
     lessons = [lesson for lesson in lessons if len(lesson.right)]
+    known_rows = len(start.first)
     start = start.knowing(list(dict.fromkeys(name for lesson in lessons for name in lesson.pool.features)))
     batches = [_batch(start, lesson) for lesson in lessons]
     words = sum(len(batch.weights) for batch in batches)
+    free: dict[str, np.ndarray | bool] = dict.fromkeys(_PARTS, not only_new)
+    free["first"] = (np.arange(len(start.first)) >= known_rows * only_new)[:, None]
     rng = np.random.default_rng(seed)
     combiner = start
     parameters = {name: Parameter.start(np, getattr(start, name), Optimiser("adam", rate)) for name in _PARTS}
@@ -54,7 +65,7 @@ def fit_combiner(
             share = len(batches[index].weights) / words
             for name, gradient in zip(_PARTS, _gradients(combiner, batches[index]), strict=True):
                 pull = firmness * share * (getattr(combiner, name) - getattr(start, name))
-                parameters[name] = update(np, parameters[name], gradient + pull, optimiser)
+                parameters[name] = update(np, parameters[name], (gradient + pull) * free[name], optimiser)
             combiner = replace(combiner, **{name: parameter.value for name, parameter in parameters.items()})
     return combiner
 

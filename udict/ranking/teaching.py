@@ -24,10 +24,12 @@ _PASSES = 15
 _RATE = 0.004
 
 
-def taught(kinds: Sequence[Evidence], exercises: Exercises) -> Combiner | None:
-    """None where there is nothing to learn from."""
-    largest = sorted(exercises, key=lambda link: -len(exercises[link]))[:_MOST_DIRECTIONS]
-    found = [lesson for link in largest for lesson in lessons(kinds, link, exercises[link], _MOST_WORDS)]
+def taught(*courses: tuple[Sequence[Evidence], Exercises]) -> Combiner | None:
+    """From exercises, each set with the kinds that may answer it. None where there is nothing to learn from."""
+    found: list[Lesson] = []
+    for kinds, exercises in courses:
+        largest = sorted(exercises, key=lambda link: -len(exercises[link]))[:_MOST_DIRECTIONS]
+        found += [lesson for link in largest for lesson in lessons(kinds, link, exercises[link], _MOST_WORDS)]
     if not found:
         return None
     return fit_combiner(default_combiner(), found, firmness=_FIRMNESS, passes=_PASSES, rate=_RATE)

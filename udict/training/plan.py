@@ -18,7 +18,7 @@ from udict.base.progress import QUIET, Reporter
 from udict.data.pairs import Pairs, check_connected
 from udict.data.seen import Directions, Seen, unrevealed
 from udict.data.vectors import Vectors
-from udict.graph.network import Network
+from udict.evidence.base import Knowledge
 from udict.methods import held_out, validation
 from udict.methods.base import Checkpoint, Job, Maps, Method, Metric, Solution
 from udict.model.data import ModelData
@@ -51,7 +51,7 @@ class Plan:
     seen: Seen = field(default_factory=Seen)  # by that model, or by the one that `initial` comes from
     doubts: dict[str, str] = field(default_factory=dict)  # by language: why its vectors look wrong
     languages: Sequence[str] = ()  # with those that have no vectors; by default those that have
-    exercises: Exercises = field(default_factory=dict)  # for the languages that have no vectors
+    exercises: Exercises = field(default_factory=dict)  # for the languages that have texts, or no vectors
 
     def __post_init__(self) -> None:
         self.languages = self.languages or list(self.vectors)
@@ -161,11 +161,11 @@ class Plan:
         reporter: Reporter = QUIET,
         resume: Checkpoint | None = None,
         on_checkpoint: Callable[[Checkpoint, Model], Any] = lambda checkpoint, model: None,
-        dictionaries: Network | None = None,
+        knowledge: Knowledge | None = None,
     ) -> tuple[Model, list[Metric]]:
         """The model, and the metrics that no checkpoint carried.
 
-        Given the `dictionaries` that it will answer beside, the ranker of all evidence is fitted too.
+        Given the `knowledge` that it will answer beside, the ranker of all evidence is fitted too.
         """
         started = time.perf_counter()
         job = self.job(backend, reporter)
@@ -187,9 +187,9 @@ class Plan:
         data = replace(data, record=record, ranker=self._ranker(solution, scores))
         if self.base:  # its languages are to answer as before
             data = replace(data, combiner=self.base.combiner)
-        elif dictionaries:
+        elif knowledge:
             with reporter.task("Weighing the evidence"):
-                combiner = fit_to_run(Model.of(data, backend), solution.rehearsal, self.exercises, dictionaries)
+                combiner = fit_to_run(Model.of(data, backend), solution.rehearsal, self.exercises, knowledge)
             data = replace(data, combiner=combiner.as_json() if combiner else None)
         return finished(data), solution.metrics
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from udict.api.answers.examples import EXAMPLE_COLUMNS, with_examples
 from udict.api.answers.witnesses import Witnesses
 from udict.api.dictionaries.pairs import Names, scored_pairs
 from udict.api.dictionaries.shelf import open_shelf
@@ -21,6 +22,7 @@ from udict.formats.writers.tables import table_format, write_table
 from udict.model.concepts import Concept, concepts
 from udict.model.entries import CONCEPT_WORDS, Choice, Entry, Guess, Guesser, Known, entries
 from udict.operations.contract import Backend
+from udict.parallel.corpus import Corpus
 from udict.ranking.predicting import COMBINED
 from udict_db.runs import Run
 
@@ -41,6 +43,7 @@ def export_dictionary(
     limit: int | None = None,
     only_new: bool = False,
     all_words: bool = False,
+    examples: bool = False,
     lookup: bool = True,
     via: Names = (),
     evidence: Names = (),
@@ -50,7 +53,7 @@ def export_dictionary(
 
     The headwords are a file's or a list's, or the `limit` commonest words, or all words and all attested phrases.
     With `only_new`, only those that no dictionary translates. Without `lookup` there are predictions alone: a run's
-    own, unless `evidence` is named.
+    own, unless `evidence` is named. With `examples`, each row has a sentence from the texts, and its translation.
     """
     kind = table_format(Path(output), format)
     combined = lookup or bool(evidence)
@@ -58,6 +61,8 @@ def export_dictionary(
     codes = languages(witnesses.resolve(langs) or witnesses.companions(None, "--langs"), at_least=2)
     if only_new and (not lookup or len(codes) > 2):
         raise UdictError("--only-new compares with the dictionaries of two languages; name two, without --no-lookup.")
+    if examples and len(codes) > 2:
+        raise UdictError("--examples gives a sentence and its translation; name two languages with --langs.")
     choice = Choice(k, min_confidence, mutual, all_words)
     compiler = _Compiler(witnesses, codes, choice, _known(home, codes, via) if lookup else {}, combined)
     compiler.check()
@@ -65,6 +70,9 @@ def export_dictionary(
     with home.reporter.task(f"Writing {output}"):
         if len(codes) == 2:
             rows = compiler.bilingual((codes[0], codes[1]), words, limit, only_new=only_new)
+            if examples:
+                illustrated = with_examples(witnesses.texts, (codes[0], codes[1]), rows)
+                return write_table(Path(output), _COLUMNS | EXAMPLE_COLUMNS, illustrated, kind)
             return write_table(Path(output), _COLUMNS, rows, kind)
         found = compiler.concepts(words, CONCEPT_WORDS if limit is None else limit)
         return write_table(Path(output), _concept_columns(codes), (_concept_row(one, codes) for one in found), kind)
@@ -149,13 +157,25 @@ class _Compiler:
         return Guesser(best, gives_probabilities=True)
 
     def _commonest(self, link: LanguagePair, limit: int | None) -> list[str]:
-        """In the order of the run's vectors. Without those, a word is common if it has many meanings."""
+        """In the order of the run's vectors. Without those, the texts' come first, then those of many meanings."""
         model = self.witnesses.model(*link)
         if model and link[0] in model.maps:
             return _in_order_of(model.vectors[link[0]], self.known.get(link, {}), limit)
         network = self.witnesses.network
         words = network.words_of(link[0])
-        return network.texts(words[np.argsort(-network.degrees(words), kind="stable")][: limit or None])
+        listed = network.texts(words[np.argsort(-network.degrees(words), kind="stable")][: limit or None])
+        if not self.witnesses.texts.has(link[0]):
+            return listed
+        return _in_order_of_corpus(self.witnesses.texts.corpus(link[0]), [*self.known.get(link, {}), *listed], limit)
+
+
+def _in_order_of_corpus(corpus: Corpus, listed: Sequence[str], limit: int | None) -> list[str]:
+    """A dictionary's spelling speaks for the text's."""
+    numbers = dict(zip(listed, corpus.find(listed).tolist(), strict=True))
+    spoken_for = set(numbers.values())
+    numbers |= {word: number for number, word in enumerate(corpus.words) if number not in spoken_for}
+    counts = [*corpus.counts.tolist(), 0]  # the last is that of MISSING
+    return sorted(numbers, key=lambda word: -counts[numbers[word]])[: limit or None]
 
 
 def _in_order_of(vectors: Vectors, known: Known, limit: int | None) -> list[str]:

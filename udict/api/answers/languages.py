@@ -6,6 +6,7 @@ from anyascii import anyascii
 
 from udict.api.answers.witnesses import Witnesses
 from udict.api.home.home import Home
+from udict.api.home.stored_texts import list_texts
 from udict.base.errors import UdictError
 from udict.base.languages import english_name, language, own_name
 from udict_db import vectors as vector_sets
@@ -16,7 +17,7 @@ class Language:
     code: str
     name: str  # in English, where ISO 639-3 has one
     own_name: str | None  # what a dictionary calls it
-    words: int  # in the dictionaries, or else in its vectors
+    words: int  # in the dictionaries, or else in its vectors or its largest text
     vectors: int  # the words of its default set
     evidence: list[str]  # the kinds that know it
 
@@ -28,8 +29,9 @@ def list_languages(home: Home, search: str = "") -> list[Language]:
         vectors = {found.language: found.words for found in vector_sets.every(connection) if found.is_default}
     sizes = witnesses.network.vocabulary_sizes()
     own_names = witnesses.network.language_names()
+    written = {own_name(text.language): text.words for text in sorted(list_texts(home), key=lambda text: text.words)}
     with_vectors = {*vectors, *witnesses.languages_of_runs}
-    codes = with_vectors | sizes.keys() - set(map(own_name, with_vectors))
+    codes = with_vectors | {*sizes, *written} - set(map(own_name, with_vectors))
     meant = _named_by(search, codes)
     wanted = _plain(search)
 
@@ -39,7 +41,7 @@ def list_languages(home: Home, search: str = "") -> list[Language]:
         native = own_names.get(own_name(code))
         if code == meant or wanted in _plain(f"{code} {name or ''} {native or ''}"):
             kinds = [kind.name for kind in witnesses.predictor(code, code).kinds if kind.knows(code)]
-            words = sizes[own_name(code)] or vectors.get(code, 0)
+            words = sizes[own_name(code)] or vectors.get(code) or written.get(code, 0)
             found.append(Language(code, name or native or code, native, words, vectors.get(code, 0), kinds))
     return sorted(found, key=lambda entry: (entry.code != meant, -entry.words, entry.code))
 

@@ -11,6 +11,7 @@ from udict.base.errors import UdictError
 from udict.data.vectors import MISSING, near_spellings
 from udict.data.words import Folding, fold, folding
 from udict.evidence.space import find_as_typed
+from udict.evidence.text_search import find_in_corpus
 from udict.graph.attested import Attested, look_up
 from udict.graph.headwords import find_headwords
 from udict.graph.network import Sense
@@ -30,7 +31,7 @@ class Translation:
     predicted: list[Prediction]
     k: int
     retrieval: str  # with `combined` or `ranked`, a prediction's score is a probability
-    known: bool  # whether a dictionary or the vocabulary has the word
+    known: bool  # whether a dictionary, a text or the vocabulary has the word
     suggestions: list[str]  # for an unknown word with no answer: words that are spelt nearly like it
     unaligned: str | None = None  # why the shared space predicts nothing in this direction
     headword: str | None = None  # of the attested words, if it is not the word as typed
@@ -184,9 +185,12 @@ class Translator:
             return (vectors.find(words) != MISSING).tolist()
         if vectors:
             known = (find_as_typed(vectors, words, self.source) != MISSING).tolist()
-        others = [word for word, has_vector in zip(words, known, strict=True) if not has_vector]
+        if self._witnesses.texts.has(self.source):
+            is_written = find_in_corpus(self._witnesses.texts.corpus(self.source), words) != MISSING
+            known = (is_written | known).tolist()
+        others = [word for word, is_known in zip(words, known, strict=True) if not is_known]
         headwords = iter(find_headwords(self._witnesses.network, others, self.source))
-        return [has_vector or bool(next(headwords)) for has_vector in known]
+        return [is_known or bool(next(headwords)) for is_known in known]
 
     def _suggest(self, word: str, model: Model | None) -> list[str]:
         if model and self.source in model.maps:

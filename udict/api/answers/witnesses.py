@@ -7,6 +7,7 @@ from udict.api.dictionaries.network import open_network
 from udict.api.dictionaries.partial_copies import is_partial
 from udict.api.dictionaries.shelf import NO_DICTIONARY, open_shelf
 from udict.api.home.home import Home
+from udict.api.home.stored_texts import open_library
 from udict.api.runs.stored import list_runs, load_run, open_run
 from udict.base.errors import UdictError
 from udict.base.languages import LanguagePair, language, languages, own_name
@@ -25,7 +26,7 @@ _SIMILAR_HEADWORDS = 3000  # that begin as an unknown word does, and are searche
 
 
 class Witnesses:
-    """The dictionaries and runs of a home, as they were when this was made."""
+    """The dictionaries, texts and runs of a home, as they were when this was made."""
 
     def __init__(
         self,
@@ -48,6 +49,7 @@ class Witnesses:
         self._runs = [] if run else [found for found in reversed(list_runs(home)) if found.model]
         with home.read() as connection:
             self._with_vectors = {found.language for found in vector_sets.every(connection)}
+        self.texts = open_library(home)
         self.network = Network([])
         self._listed: set[str] = set()
         self._is_partial = False
@@ -66,7 +68,7 @@ class Witnesses:
 
     @cached_property
     def languages(self) -> set[str]:
-        return self._listed | self.languages_of_runs | self._with_vectors
+        return self._listed | self.languages_of_runs | self._with_vectors | self.texts.languages
 
     def language(self, code: str) -> str:
         return language(code, self.languages)
@@ -84,7 +86,7 @@ class Witnesses:
         """The languages that are meant beside `lang` where none is named: a run's, or else the few that are loaded."""
         if model := self._named or self._latest(lambda run: lang is None or lang in run.languages):
             return [other for other in _languages_of(model) if other != lang]
-        loaded = sorted(self.network.vocabulary_sizes())
+        loaded = sorted({*self.network.vocabulary_sizes(), *map(own_name, self.texts.languages)})
         if not loaded:
             raise UdictError(f"There is no run yet, and no dictionary to answer from; {NO_DICTIONARY}.")
         if len(loaded) > _FEW_LANGUAGES:
@@ -132,7 +134,7 @@ class Witnesses:
     def predictor(self, source: str, target: str) -> Predictor:
         model = self.model(source, target)
         if model not in self._predictors:
-            kinds = open_evidence(Knowledge(self.network, model), self._kinds, self.home.reporter)
+            kinds = open_evidence(Knowledge(self.network, model, self.texts), self._kinds, self.home.reporter)
             self._predictors[model] = Predictor(kinds, combiner_of(model))
         return self._predictors[model]
 
@@ -150,7 +152,9 @@ class Witnesses:
         return f"There is no evidence from {source} to {target}: {'; and '.join(reasons)}."
 
     def _headwords_like(self, lang: str, beginning: str) -> list[str]:
-        return self.network.texts(self.network.starting_with(lang, beginning, _SIMILAR_HEADWORDS))
+        written = self.texts.corpus(lang).forms if self.texts.has(lang) else ()
+        listed = self.network.texts(self.network.starting_with(lang, beginning, _SIMILAR_HEADWORDS))
+        return list(dict.fromkeys([*listed, *(form for form in written if form.startswith(beginning))]))
 
     def _latest(self, wanted: Callable[[Run], bool]) -> Model | None:
         run = next(filter(wanted, self._runs), None)

@@ -30,6 +30,7 @@ KINDS = {
     "vectors": Kind("The vectors", "ingest their file again", Vectors.FILES),
     "models": Kind("The model's files", "delete the run and train it again", model_files.FILES),
     "graphs": Kind("PanLex's files", "ingest PanLex again with `udict ingest panlex`", ()),
+    "texts": Kind("The files", "ingest its file again with `udict ingest text`", ()),
 }
 
 
@@ -82,7 +83,7 @@ class StoredFolder:
 
     def _files(self) -> list[Path]:
         """In the order of the checksum. Hidden files, such as a file manager leaves, are no part of it."""
-        if self.kind == "graphs":
+        if self.kind in ("graphs", "texts"):
             return sorted(self.path.glob("[!.]*"), key=lambda file: file.name)
         required = [self.path / name for name in KINDS[self.kind].required]
         subwords = [file for file in self.path.glob("*.npy") if file not in required]

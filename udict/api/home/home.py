@@ -94,7 +94,7 @@ class Home:
         return Download(address, self.path / "downloads", self.reporter, offline=self.offline)
 
     def folder(self, kind: str, name: str = "") -> Path:
-        """The folder of the `vectors`, `models` or `graphs` with the checksum `name`."""
+        """The folder of the `vectors`, `models`, `graphs` or `texts` with the checksum `name`."""
         return self.path / "data" / self.store.identity / kind / name
 
     def checked_folder(self, kind: str, name: str) -> Path:

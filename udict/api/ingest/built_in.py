@@ -21,7 +21,7 @@ from udict.formats import addresses
 if TYPE_CHECKING:
     from udict.api.home.home import Home
     from udict.api.ingest.inputs import Input
-    from udict.api.ingest.outcomes import IngestedDictionary, IngestedVectors
+    from udict.api.ingest.outcomes import Ingested
 
 Places = Sequence[str | Path | addresses.Address]
 
@@ -52,7 +52,7 @@ class Panlex(Reader):
         langs: str | Iterable[str] | None = None,
         name: str = "panlex",
         replace: bool = False,
-    ) -> IngestedDictionary | IngestedVectors:
+    ) -> Ingested:
         from udict.api.ingest.panlex import already_loaded
 
         checked_name("dictionary", name)
@@ -127,6 +127,7 @@ class WordVectors(Reader):
         Option("lang", "The language of the words.", "eng", required=True),
         Option("name", "Of the vector set. Default: from the file's name.", "NAME"),
         Option("source", "What to download. Default: wiki, or cc where spaces divide no words.", type=("wiki", "cc")),
+        Option("from-text", "Learn them from this text, which `udict ingest text` has added.", "NAME"),
         _LIMIT,
         Option("words", "The words of a .npy matrix, one a line.", "FILE"),
         Option("default", "Make this the language's default set.", type=bool),
@@ -134,6 +135,16 @@ class WordVectors(Reader):
         ENCODING,
         SKIP_BAD,
     )
+
+    def ingest(self, home: Home, location: Any, *, from_text: str | None = None, **options: Any) -> Ingested:
+        if from_text is None:
+            return super().ingest(home, location, **options)
+        from udict.api.ingest.text_vectors import vectors_from_text
+
+        if location or options.get("source") or options.get("words"):
+            raise UdictError("--from-text learns the vectors, so it goes with no file, --source or --words.")
+        chosen = {key: options[key] for key in ("name", "default", "replace") if key in options}
+        return vectors_from_text(home, options["lang"], from_text, **chosen)
 
     def check_options(self, *, lang: str, name: str | None = None, limit: int | None = None, **_: Any) -> None:
         language(lang)

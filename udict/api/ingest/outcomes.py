@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from udict_db.dictionaries import Dictionary
+from udict_db.texts import StoredText
 from udict_db.vectors import VectorSet
 
 
@@ -23,3 +24,13 @@ class IngestedDictionary:
     # Entries of lists, against what the same files gave before. One whose score or split changed counts in both.
     added: int = 0
     removed: int = 0
+
+
+@dataclass(frozen=True)
+class IngestedText:
+    text: StoredText
+    changed: bool
+    shared: dict[str, int]  # by language, the sentences that its translation has too
+
+
+Ingested = IngestedDictionary | IngestedVectors | IngestedText

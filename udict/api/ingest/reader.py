@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from udict.api.home.home import Home
     from udict.api.ingest.contents import Content
     from udict.api.ingest.inputs import Input
-    from udict.api.ingest.outcomes import IngestedDictionary, IngestedVectors
+    from udict.api.ingest.outcomes import Ingested
     from udict.data.volumes import AnyLexicon
     from udict.formats.addresses import Address
 
@@ -85,7 +85,7 @@ class Reader:
         """The same for a reader that streams, looks into archives or has notes for the user."""
         return self.read(given.path, **options)
 
-    def ingest(self, home: Home, location: Any, *_args: Any, **options: Any) -> IngestedDictionary | IngestedVectors:
+    def ingest(self, home: Home, location: Any, *_args: Any, **options: Any) -> Ingested:
         """Fetch and read each input, and store all in one transaction, in place of what they gave before."""
         from udict.api.ingest.inputs import Input
         from udict.api.ingest.storing import Delivery

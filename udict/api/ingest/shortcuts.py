@@ -7,7 +7,7 @@ from typing import Any, cast
 from udict.api.dictionaries.partial_copies import DEFAULT_NAME
 from udict.api.home.home import Home
 from udict.api.ingest.built_in import Dinu, Panlex, WordVectors
-from udict.api.ingest.outcomes import IngestedDictionary, IngestedVectors
+from udict.api.ingest.outcomes import Ingested, IngestedDictionary, IngestedVectors
 from udict.api.ingest.pair_lists import PairList
 from udict.api.ingest.reader import get_reader
 from udict.api.ingest.storing import Delivery
@@ -17,7 +17,7 @@ from udict.data.lexicon import Lexicon
 
 def ingest(
     home: Home, kind: str, location: str | Path | Sequence[str | Path] | None = None, **options: Any
-) -> IngestedDictionary | IngestedVectors:
+) -> Ingested:
     """What `udict ingest KIND` does, for udict's own formats and for plugins'."""
     return get_reader(kind).ingest(home, location, **options)
 
@@ -87,6 +87,7 @@ def ingest_vectors(
     lang: str,
     name: str | None = None,
     source: str | None = None,
+    from_text: str | None = None,
     limit: int | None = DEFAULT_WORDS,
     words: str | Path | None = None,
     encoding: str | None = None,
@@ -97,6 +98,7 @@ def ingest_vectors(
     """Read the first `limit` vectors of a file or URL; with neither, fastText's `wiki` or `cc` vectors.
 
     Without `source`, that is `cc` for the languages whose Wikipedia text is not divided into words, and else `wiki`.
+    With `from_text`, they are learnt from the text of that name instead.
     A language's first set is its default, unless a later one is given with `default`. With `replace`, a set of the
     same `name` gives way; runs that were trained on it keep it.
     """
@@ -106,6 +108,7 @@ def ingest_vectors(
         lang=lang,
         name=name,
         source=source,
+        from_text=from_text,
         limit=limit,
         words=words,
         encoding=encoding,

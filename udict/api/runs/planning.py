@@ -8,6 +8,7 @@ from typing import Any
 from udict.api.dictionaries.pairs import Names, as_list
 from udict.api.home.home import Home
 from udict.api.home.stored_languages import stored_languages
+from udict.api.home.stored_texts import open_library
 from udict.api.runs.stored import load_run
 from udict.api.selection import training_data
 from udict.base.errors import UdictError
@@ -16,7 +17,7 @@ from udict.data.seen import Seen
 from udict.data.vectors import Vectors
 from udict.methods.base import DEFAULT_METHOD, Method, get_method
 from udict.model.model import Model
-from udict.model.record import RunRecord
+from udict.model.record import Origins, RunRecord, VectorsUsed
 from udict.training.plan import Plan
 
 
@@ -92,6 +93,9 @@ def _check_options(request: Request, method: Method) -> None:
 
 
 def _gather(home: Home, request: Request, wanted: training_data.Wanted, method: Method) -> training_data.TrainingData:
+    if own := method.own_vectors(open_library(home), wanted.languages, request.seed, home.reporter):
+        used = {lang: VectorsUsed(request.method, vectors.checksum) for lang, vectors in own.items()}
+        return training_data.TrainingData(own, Origins(vectors=used))
     if request.dataset:
         return training_data.from_dataset(home, wanted, request.dataset)
     if not method.needs_pairs:

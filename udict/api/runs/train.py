@@ -8,12 +8,14 @@ from udict.api.dictionaries.network import open_network
 from udict.api.dictionaries.pairs import Names
 from udict.api.dictionaries.shelf import open_shelf
 from udict.api.home.home import Home
+from udict.api.home.stored_texts import open_library
 from udict.api.runs.planning import Request, make_plan
 from udict.api.runs.recording import Recorder
 from udict.api.runs.stored import find_run, list_runs, record_of
 from udict.base.errors import UdictError
 from udict.base.locks import exclusive
 from udict.base.text import checked_name
+from udict.evidence.base import Knowledge
 from udict.methods.base import DEFAULT_METHOD
 from udict.model.record import RunRecord
 from udict.operations.contract import Backend
@@ -79,9 +81,9 @@ def run_plan(home: Home, plan: Plan, backend: Backend, name: str | None) -> Run:
         if checkpoint := recorder.last_checkpoint():
             home.reporter.say(f"Resuming from epoch {checkpoint.epoch}")
         with open_shelf(home) as shelf:
-            dictionaries = open_network(shelf)
+            knowledge = Knowledge(open_network(shelf), texts=open_library(home))
         model, metrics = plan.train(
-            backend, home.reporter, checkpoint, lambda *reached: recorder.store(Snapshot.at(*reached)), dictionaries
+            backend, home.reporter, checkpoint, lambda *reached: recorder.store(Snapshot.at(*reached)), knowledge
         )
         return recorder.store(Snapshot.of(model, metrics))
 
@@ -100,9 +102,12 @@ def _announce(home: Home, record: RunRecord) -> None:
     withheld = record.origins.withheld or {}
     unusable = record.origins.unusable or {}
     for link in dict.fromkeys([*record.pairs, *unusable]):
-        remarks = [f"{link}: {record.pairs.get(link, 0):,} pairs"]
-        if record.derived.get(link):
-            remarks.append(f"{record.derived[link]:,} more through other languages")
+        aligned = (record.origins.aligned or {}).get(link, 0)
+        remarks = [f"{link}: {record.pairs.get(link, 0) + aligned:,} pairs"]
+        if aligned:
+            remarks.append(f"{aligned:,} of them from aligned text")
+        if two_hops := record.derived.get(link, 0) - aligned:
+            remarks.append(f"{two_hops:,} more through other languages")
         if withheld.get(link):
             remarks.append(f"{withheld[link]:,} left out for their test words")
         if unusable.get(link):

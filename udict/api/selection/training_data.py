@@ -12,9 +12,12 @@ from udict.api.dictionaries.pairs import Names
 from udict.api.dictionaries.partial_copies import hint
 from udict.api.dictionaries.shelf import NO_DICTIONARY, Shelf, open_shelf
 from udict.api.home.home import Home
+from udict.api.home.stored_texts import open_library
 from udict.api.home.stored_vectors import choose_vectors
 from udict.api.ingest.panlex import add_missing_languages
 from udict.api.ingest.shortcuts import ingest_vectors
+from udict.api.ingest.text_vectors import vectors_from_text
+from udict.api.selection.aligned_pairs import aligned_pairs
 from udict.api.selection.datasets import read_dataset
 from udict.api.selection.exercises import exercises_for
 from udict.base.errors import UdictError
@@ -30,6 +33,8 @@ from udict.data.vectors import MISSING, Vectors
 from udict.formats import addresses
 from udict.model.model import Model
 from udict.model.record import Origins, VectorsUsed
+from udict.parallel.library import Library
+from udict.parallel.skipgram import FEWEST_TOKENS
 from udict.ranking.teaching import Exercises
 from udict_db.vectors import VectorSet
 
@@ -37,6 +42,7 @@ FEW_PAIRS = 2000
 _MOST_PIVOTS = 4
 _DERIVED_EVIDENCE = 0.5  # beside 1 for a usual direct pair
 _TWO_HOPS = ""  # among the offers, which are otherwise named by their dictionary
+_ALIGNED = " texts"  # as no dictionary can be named
 
 Routes = dict[LanguagePair, list[str]]  # the language pairs that can have pairs, each with its pivots
 Offers = dict[str, Directions]  # pairs, by the dictionary that offers them
@@ -49,7 +55,7 @@ class TrainingData:
     pairs: Directions = field(default_factory=dict)
     validation: Directions = field(default_factory=dict)
     survey: Survey = field(default_factory=Survey)
-    exercises: Exercises = field(default_factory=dict)  # of the languages that have no vectors
+    exercises: Exercises = field(default_factory=dict)  # of the languages that have texts, or no vectors
 
 
 @dataclass(frozen=True)
@@ -69,9 +75,13 @@ class Wanted:
 
 
 def without_pairs(home: Home, wanted: Wanted, *, needs_all: bool = True) -> TrainingData:
-    """Each language's vectors, downloaded where it has none. Unless it `needs_all`, a language may go without."""
+    """Each language's vectors, where it has none learnt from its texts, or else downloaded.
+
+    Unless it `needs_all`, a language may go without.
+    """
     fresh = [lang for lang in wanted.languages if lang not in wanted.frozen]
     chosen = choose_vectors(home, fresh, wanted.vectors)
+    chosen |= _learnt(home, [lang for lang in fresh if lang not in chosen])
     missing = [lang for lang in fresh if lang not in chosen]
     published = [lang for lang in missing if needs_all or addresses.has_fasttext(lang)]
     has_none = published == list(wanted.languages)
@@ -97,6 +107,16 @@ def without_pairs(home: Home, wanted: Wanted, *, needs_all: bool = True) -> Trai
         vectors[lang] = home.open_vectors(found.checksum, lang)
         records[lang] = VectorsUsed(found.name, found.checksum, found.licence)
     return TrainingData(vectors, Origins(vectors=records))
+
+
+def _learnt(home: Home, languages: Sequence[str]) -> dict[str, VectorSet]:
+    library = open_library(home)
+    learnt = {}
+    for lang in languages:
+        if library.size(lang) >= FEWEST_TOKENS:
+            home.reporter.say(f"{lang} has no vectors; learning them from its text")
+            learnt[lang] = vectors_from_text(home, lang, None).vector_set
+    return learnt
 
 
 def _downloaded(home: Home, languages: Sequence[str]) -> dict[str, VectorSet]:
@@ -133,21 +153,33 @@ def from_dictionaries(home: Home, wanted: Wanted, names: Sequence[str], via: Seq
     add_missing_languages(home, names, [*wanted.languages, *(via or ())])
     if via is None and _is_short_of_pairs(home, wanted, names):
         add_missing_languages(home, names, ["eng"], optional=True)
+    library = open_library(home)
     with open_shelf(home, names) as shelf:
-        _routes(shelf, wanted, via)  # a mistake should show before the vectors, which may take a long download
+        _routes(shelf, library, wanted, via)  # a mistake should show before the vectors, which may take a long download
     data = without_pairs(home, wanted, needs_all=False)
     mapped = replace(wanted, languages=list(data.vectors))
 
     # Everything that the run takes from the dictionaries comes from this one transaction.
     with open_shelf(home, names) as shelf:
-        data.exercises = exercises_for(shelf, wanted.languages, data.vectors)
-        offers = _offers(home, shelf, _routes(shelf, mapped, via), data, always_derive=bool(via))
+        data.exercises = exercises_for(shelf, library, wanted.languages, data.vectors)
+        offers = _offers(home, shelf, _routes(shelf, library, mapped, via), data, always_derive=bool(via))
+        offers[_ALIGNED] = _aligned(library, mapped, offers, data.vectors)
         allowed = _without_test_words(offers, _tests(shelf, data.vectors), wanted.seen)
         checksums = _checksums(shelf)
     data.pairs = _pooled(allowed)
     withheld = {f"{a},{b}": len(pairs) - len(data.pairs[a, b]) for (a, b), pairs in _pooled(offers).items()}
-    data.origins = replace(data.origins, dictionaries=checksums, via=via, withheld=withheld)
+    others = _pooled(allowed | {_ALIGNED: {}})
+    aligned = {f"{a},{b}": len(data.pairs[a, b]) - len(others.get((a, b), NO_PAIRS)) for a, b in offers[_ALIGNED]}
+    data.origins = replace(data.origins, dictionaries=checksums, via=via, withheld=withheld, aligned=aligned or None)
     return data
+
+
+def _aligned(library: Library, wanted: Wanted, offers: Offers, vectors: Mapping[str, Vectors]) -> Directions:
+    """Confident alignments fill in where the dictionaries' own pairs are few."""
+    listed = _pooled({name: offer for name, offer in offers.items() if name != _TWO_HOPS})
+    lacking = [link for link in wanted.links if len(listed.get(link, NO_PAIRS)) < FEW_PAIRS]
+    parallel = [(a, b) for a, b in lacking if library.are_parallel(a, b)]
+    return {(a, b): aligned_pairs(library, (a, b), vectors[a], vectors[b]) for a, b in parallel}
 
 
 def _checksums(shelf: Shelf) -> dict[str, list[str]]:
@@ -167,8 +199,8 @@ def _is_short_of_pairs(home: Home, wanted: Wanted, names: Sequence[str]) -> bool
     return not {lang for link in rich for lang in link}.issuperset(wanted.languages)
 
 
-def _routes(shelf: Shelf, wanted: Wanted, via: Sequence[str] | None) -> Routes:
-    """Refuses languages that no chain of dictionaries connects."""
+def _routes(shelf: Shelf, library: Library, wanted: Wanted, via: Sequence[str] | None) -> Routes:
+    """Refuses languages that no chain of dictionaries and texts connects."""
     if strangers := set(via or ()) - shelf.languages:
         pivot = min(strangers)
         raise UdictError(f"No dictionary here has words of the pivot {pivot}{suggest(pivot, shelf.languages)}.")
@@ -187,10 +219,11 @@ def _routes(shelf: Shelf, wanted: Wanted, via: Sequence[str] | None) -> Routes:
 
     possible = {link: pivots(*link) for link in wanted.links}
     routes = {(a, b): through for (a, b), through in possible.items() if through or b in neighbours(a)}
+    parallel = [link for link in wanted.links if library.are_parallel(*link)]
     lonely = [lang for lang in wanted.languages if not any(lang in link for link in routes)]
     hints = [hint(shelf.home, shelf.dictionaries, lang) for lang in lonely]
     remedy = NO_DICTIONARY + next(filter(None, hints), "")
-    check_connected(wanted.languages, [*routes, *pairwise(wanted.frozen)], remedy)
+    check_connected(wanted.languages, [*routes, *parallel, *pairwise(wanted.frozen)], remedy)
     return routes
 
 

@@ -18,7 +18,7 @@ def read_words(source: Path | IO[bytes], encoding: str | None = None) -> list[st
     if isinstance(source, Path):
         lines = read_lines(only_member(source, "words"), encoding)
     else:
-        lines = _lines(source, "standard input", encoding)
+        lines = lines_of(source, "standard input", encoding)
     return [word for line in lines if (word := line.strip(PADDING))]
 
 
@@ -47,10 +47,10 @@ def _words_after(earlier_lines: int, data: bytes) -> list[str]:
 
 def read_lines(member: Member, encoding: str | None = None) -> list[str]:
     with member.open() as stream:
-        return _lines(stream, str(member), encoding)
+        return lines_of(stream, str(member), encoding)
 
 
-def _lines(stream: IO[bytes], name: str, encoding: str | None) -> list[str]:
+def lines_of(stream: IO[bytes], name: str, encoding: str | None) -> list[str]:
     data = bytearray()
     while block := stream.read(limits.LINE_BYTES):
         data += block
