@@ -108,6 +108,10 @@ class Evidence(ABC):
         """What to ingest or run so that it covers a direction."""
         return None
 
+    def echoes(self, source: str, target: str) -> str | None:
+        """The name of a kind from whose data it has learnt. It is then left out for the words that this one answers."""
+        return None
+
     def sense(self, question: Question, query: int, candidate: str) -> Sense | None:
         """The sense of the word that a candidate translates, if that is known."""
         return None

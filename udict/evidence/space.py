@@ -51,6 +51,10 @@ class SpaceEvidence(Evidence):
             return str(model.verdict.refusal(source, target))
         return f"no run has vectors of both: `udict ingest vectors`, then `udict train --langs {source},{target}`"
 
+    def echoes(self, source: str, target: str) -> str | None:
+        used = self._model.record.origins.vectors or {}
+        return "text" if any(used[lang].from_text for lang in (source, target) if lang in used) else None
+
     def propose(self, question: Question) -> list[list[str]]:
         words = self._model.vectors[question.target].words
         proposals: list[list[str]] = [[] for _ in question.words]

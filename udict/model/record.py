@@ -14,6 +14,7 @@ class VectorsUsed:
     name: str
     checksum: str
     licence: str | None = None  # 0.1.0 recorded none
+    from_text: bool | None = None  # whether they were learnt from the texts
 
 
 @dataclass(frozen=True)

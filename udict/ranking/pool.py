@@ -10,6 +10,8 @@ from udict.data.spelling import in_latin, likeness
 from udict.data.words import fold
 from udict.evidence.base import Candidates, Evidence, Question
 
+Proposals = Sequence[Sequence[str]]  # for each word
+
 
 @dataclass(frozen=True)
 class Pool:
@@ -18,26 +20,38 @@ class Pool:
 
     @classmethod
     def gather(cls, kinds: Sequence[Evidence], question: Question) -> "Pool":
-        candidates = _union(kinds, question)
+        proposals = {kind.name: _proposed(kind, question) for kind in kinds}
+        has_say = {kind.name: _has_say(kind, question, proposals) for kind in kinds}
+        heard = [[own if says else () for own, says in zip(proposals[name], has_say[name], strict=True)] for name in proposals]
+        candidates = _union(heard, question)
         features = {f"spelling: {name}": column for name, column in _spelling(question, candidates).items()}
         for kind in kinds if len(candidates) else ():
-            features |= {
-                f"{kind.name}: {name}": column for name, column in _checked(kind, question, candidates).items()
-            }
+            counted = has_say[kind.name][candidates.queries]
+            columns = _checked(kind, question, candidates)
+            features |= {f"{kind.name}: {name}": column * counted for name, column in columns.items()}
         return cls(candidates, features)
 
     def score(self, kind: str) -> np.ndarray:
         return self.features[f"{kind}: score"]
 
 
-def _union(kinds: Sequence[Evidence], question: Question) -> Candidates:
+def _proposed(kind: Evidence, question: Question) -> Proposals:
+    proposed = kind.propose(question)
+    if len(proposed) != len(question.words):
+        raise UdictError(f"The evidence '{kind.name}' must propose one list for each word; report that to its author.")
+    return proposed
+
+
+def _has_say(kind: Evidence, question: Question, proposals: Mapping[str, Proposals]) -> np.ndarray:
+    """For each word. An echo is no second witness, and beside its source it would only add its errors."""
+    source = kind.echoes(question.source, question.target)
+    if source not in proposals:
+        return np.ones(len(question.words), bool)
+    return np.array([not own for own in proposals[source]], bool)
+
+
+def _union(proposals: Sequence[Proposals], question: Question) -> Candidates:
     """The spellings of one word are one candidate, written as the first kind writes it."""
-    proposals = [kind.propose(question) for kind in kinds]
-    for kind, proposed in zip(kinds, proposals, strict=True):
-        if len(proposed) != len(question.words):
-            raise UdictError(
-                f"The evidence '{kind.name}' must propose one list for each word; report that to its author."
-            )
     forms = {text: fold(text, question.target) for proposed in proposals for own in proposed for text in own}
     texts: list[str] = []
     counts = []

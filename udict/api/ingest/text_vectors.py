@@ -8,6 +8,9 @@ from udict.api.ingest.vectors import add_vectors, suggested_name
 from udict.base.languages import language
 from udict.base.text import checked_name
 from udict.parallel.skipgram import learn_vectors
+from udict_db.vectors import VectorSet
+
+_ORIGIN = "the text "  # as no absolute path or URL begins
 
 
 def vectors_from_text(
@@ -26,7 +29,11 @@ def vectors_from_text(
     suggestion = suggested_name("-".join(corpus.texts))
     content = VectorContent(lang, vectors, name=name, suggestion=suggestion, default=default, replace=replace)
     with home.write() as connection:
-        result = add_vectors(home, connection, content, f"the text {', '.join(corpus.texts)}")
+        result = add_vectors(home, connection, content, _ORIGIN + ", ".join(corpus.texts))
     if replace:
         home.tidy()
     return result
+
+
+def is_from_text(vector_set: VectorSet) -> bool:
+    return vector_set.origin.startswith(_ORIGIN)

@@ -94,7 +94,7 @@ def _check_options(request: Request, method: Method) -> None:
 
 def _gather(home: Home, request: Request, wanted: training_data.Wanted, method: Method) -> training_data.TrainingData:
     if own := method.own_vectors(open_library(home), wanted.languages, request.seed, home.reporter):
-        used = {lang: VectorsUsed(request.method, vectors.checksum) for lang, vectors in own.items()}
+        used = {lang: VectorsUsed(request.method, vectors.checksum, from_text=True) for lang, vectors in own.items()}
         return training_data.TrainingData(own, Origins(vectors=used))
     if request.dataset:
         return training_data.from_dataset(home, wanted, request.dataset)

@@ -16,7 +16,7 @@ from udict.api.home.stored_texts import open_library
 from udict.api.home.stored_vectors import choose_vectors
 from udict.api.ingest.panlex import add_missing_languages
 from udict.api.ingest.shortcuts import ingest_vectors
-from udict.api.ingest.text_vectors import vectors_from_text
+from udict.api.ingest.text_vectors import is_from_text, vectors_from_text
 from udict.api.selection.aligned_pairs import aligned_pairs
 from udict.api.selection.datasets import read_dataset
 from udict.api.selection.exercises import exercises_for
@@ -105,7 +105,7 @@ def without_pairs(home: Home, wanted: Wanted, *, needs_all: bool = True) -> Trai
     for lang in filter(chosen.__contains__, fresh):
         found = chosen[lang]
         vectors[lang] = home.open_vectors(found.checksum, lang)
-        records[lang] = VectorsUsed(found.name, found.checksum, found.licence)
+        records[lang] = VectorsUsed(found.name, found.checksum, found.licence, is_from_text(found) or None)
     return TrainingData(vectors, Origins(vectors=records))
 
 
