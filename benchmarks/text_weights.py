@@ -3,7 +3,7 @@
     python -m benchmarks.text_weights --tei DIR --freedict DIR --large DIR --work DIR [--data DIR]
 
 Run it after `benchmarks.default_weights`, with the same folders. It reads neither GATITOS nor a test file of MUSE.
-It prints P@1 on the words that it keeps back, and writes the weights into the package.
+It prints P@1 on the words that it keeps back, and writes the weights from all words into the package.
 """
 
 import json
@@ -94,6 +94,11 @@ def taught(library, link, pairs, network=None, model=None, words=ALL):
     return list(lessons(kinds, link, pairs, words))
 
 
+def balanced(tasks):
+    """Swahili has fewer words than Spanish, and stands for more languages, since it shares few words with English."""
+    return [lesson for label, _, found in tasks for lesson in found * (3 if "swh" in label else 1)]
+
+
 def is_kept_back(word):
     return crc32(word.encode(), 1) // 2 % KEPT_BACK == 0
 
@@ -105,15 +110,17 @@ def without_text(combiner):
 
 
 def fitted_to(found):
-    return fit_combiner(without_text(default_combiner()), found, firmness=100, passes=30, rate=0.005, only_new=True)
+    return fit_combiner(without_text(default_combiner()), found, firmness=10, passes=40, rate=0.005, only_new=True)
 
 
 if __name__ == "__main__":
     parser = default_weights.arguments(__doc__)
     parser.add_argument("--tei", type=Path, required=True, help="a folder with FreeDict's spa-eng, eng-swh and swh-eng")
     tasks = Tasks(parser.parse_args())
-    every = [lesson for _, _, found in tasks.with_texts(lambda word: not is_kept_back(word)) for lesson in found]
-    fitted = fitted_to([*every, *tasks.beside_other_evidence()])
-    for label, *kept in tasks.with_texts(is_kept_back):
+    usual = [*balanced(tasks.with_texts(lambda word: not is_kept_back(word))), *tasks.beside_other_evidence()]
+    kept_back = list(tasks.with_texts(is_kept_back))
+    fitted = fitted_to(usual)
+    for label, *kept in kept_back:
         print(f"{label}: {default_weights.summary(fitted, *kept)}")
+    fitted = fitted_to([*usual, *balanced(kept_back)])
     DEFAULT_WEIGHTS.write_text(json.dumps(fitted.as_json(), separators=(",", ":")) + "\n")

@@ -54,6 +54,7 @@ def _of_links(search: TextSearch, candidates: Candidates, words: np.ndarray, key
         "linked share of the word": 2 * all_links / (occurrences + 1),
         "the candidate occurs": is_written,
         "occurrences of the candidate": _scaled(own_occurrences, 1),
+        "unlike frequency": np.abs(np.log((own_occurrences + 1) / (occurrences + 1))) / 2,
         "linked share of the candidate": 2 * own_links / (own_occurrences + 1),
     }
 
@@ -63,7 +64,10 @@ def _of_forms(search: TextSearch, candidates: Candidates, keys: np.ndarray) -> d
     texts, places = candidates.distinct
     latin = np.array(list(map(in_latin, texts)), object)[places]
     asked = np.array(list(map(in_latin, search.question.words)), object)[candidates.queries]
-    alike = likeness(asked, latin)
+    alike = 4 * np.maximum(likeness(asked, latin) - 0.4, 0)
+    is_name = np.array([text[:1].isupper() for text in texts], bool)[places]
+    written = ("" if word == MISSING else search.links.source.words[word] for word in search.numbers.tolist())
+    asks_name = np.array([word[:1].isupper() for word in written], bool)[candidates.queries]
     forms = list(map(folding(search.question.target), texts))
     stems = list(map(search.target_forms.stem, forms))
     return {
@@ -71,8 +75,11 @@ def _of_forms(search: TextSearch, candidates: Candidates, keys: np.ndarray) -> d
         "share of like spellings": _scaled(_of_like_spellings(search, candidates, latin), 0.02),
         "share of its stem": _scaled(_of_stem(search, candidates, stems), 0.02),
         "length of the candidate": np.log1p(list(map(len, forms)))[places],
-        "spelt alike": 4 * np.maximum(alike - 0.4, 0),
-        "a name": np.array([text[:1].isupper() for text in texts], bool)[places],
+        "spelt alike": alike,
+        "a name": is_name,
+        "a name that is spelt alike": is_name * alike,
+        "both are names": is_name & asks_name,
+        "only one is a name": is_name != asks_name,
     }
 
 

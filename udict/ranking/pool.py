@@ -22,7 +22,10 @@ class Pool:
     def gather(cls, kinds: Sequence[Evidence], question: Question) -> "Pool":
         proposals = {kind.name: _proposed(kind, question) for kind in kinds}
         has_say = {kind.name: _has_say(kind, question, proposals) for kind in kinds}
-        heard = [[own if says else () for own, says in zip(proposals[name], has_say[name], strict=True)] for name in proposals]
+        heard = [
+            [own if says else () for own, says in zip(proposals[name], has_say[name], strict=True)]
+            for name in proposals
+        ]
         candidates = _union(heard, question)
         features = {f"spelling: {name}": column for name, column in _spelling(question, candidates).items()}
         for kind in kinds if len(candidates) else ():
