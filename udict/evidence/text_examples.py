@@ -1,7 +1,8 @@
 """The explanation of the evidence `text`: sentences in which both words are marked."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from udict.parallel.links import Links
 from udict.parallel.tally import Tally
 
 
-class _Link(NamedTuple):
+@dataclass(frozen=True)
+class _Link:
     links: Links
     word: int
     translation: int
@@ -31,7 +33,7 @@ def explanation(search: TextSearch, query: int, candidate: str) -> dict[str, Any
     """By the pair's own links; failing those, by a related form's, or through a third language."""
     translation = int(search.links.target.find([candidate])[0])
     chain = next(_chains(search, query, translation), [])
-    examples = [_example(link.links, *pair) for link in chain for pair in link.links.examples(*link[1:])]
+    examples = [_example(link.links, *pair) for link in chain for pair in link.links.examples(link.word, link.translation)]
     because = ", and ".join(map(str, chain)) or "it is a part of a word that a related word is aligned with"
     return {"because": because, "examples": examples}
 

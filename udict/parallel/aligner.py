@@ -1,7 +1,7 @@
 """Word alignment by expectation and maximisation, in both directions at once.
 
 The two directions share one table of link counts c(e, f), so that t(f | e) = c(e, f) / n(e) and
-t(e | f) = c(e, f) / n(f). What is counted is the geometric mean of their posteriors, so they learn to agree (Liang et
+t(e | f) = c(e, f) / n(f). What is counted is a power of their posteriors' product, so they learn to agree (Liang et
 al. 2006). A cell's own share is first taken out of its count, which keeps a rare word from vouching for itself. And t
 is a mixture over whole words, their beginnings and their endings, so the forms of a word learn from each other.
 
@@ -32,6 +32,7 @@ ROUNDS = _ROUNDS_BY_POSITION + _ROUNDS_BY_JUMPS
 _LINKED_AT_FIRST = 0.3  # of the words
 _PSEUDO_COUNT = np.float32(0.003)  # of each pair
 _PSEUDO_OCCURRENCES = 2  # of each word
+_AGREEMENT = np.float32(0.75)  # between the geometric mean and the product
 _UNLINKED = 0.05
 _FAINT = 0.01  # a link with a lower probability is dropped
 PART_CELLS = 10_000_000
@@ -126,7 +127,7 @@ def _links(grids: Sequence[Grid], tables: Sequence[_Table], unlinked: Sequence[n
             own = grid.view(links)
             own[:] = _agreement(grid, own, tables, unlinked, prior if number < _ROUNDS_BY_POSITION else None)
             if number < ROUNDS - 1:
-                np.sqrt(own, out=own)
+                np.power(own, _AGREEMENT, out=own)
             advance(own.shape[2])
     return links
 

@@ -46,8 +46,13 @@ class Text:
     def vocabulary(self) -> list[str]:
         return self.words.take(np.arange(len(self.words)))
 
+    @cached_property
+    def filled(self) -> np.ndarray:
+        """The rows that have words. The others only keep the place of a missing sentence."""
+        return np.flatnonzero(np.diff(self.tokens.starts))
+
     def rows_by_id(self) -> dict[str, int]:
-        return {name: row for row, name in enumerate(self.ids.take(np.arange(len(self))))}
+        return dict(zip(self.ids.take(self.filled), self.filled.tolist(), strict=True))
 
     def save(self, path: Path) -> None:
         folder = Folder(path)

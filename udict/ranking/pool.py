@@ -48,7 +48,7 @@ def _proposed(kind: Evidence, question: Question) -> Proposals:
 def _has_say(kind: Evidence, question: Question, proposals: Mapping[str, Proposals]) -> np.ndarray:
     """For each word. An echo is no second witness, and beside its source it would only add its errors."""
     source = kind.echoes(question.source, question.target)
-    if source not in proposals:
+    if source is None or source not in proposals:
         return np.ones(len(question.words), bool)
     return np.array([not own for own in proposals[source]], bool)
 

@@ -45,7 +45,7 @@ def ingest_text(
             lang,
             origin.place if origin else None,
             file_checksum(*sorted(given.scratch.iterdir())),
-            len(text),
+            len(text.filled),
             len(text.tokens.items),
             len(text.words),
             sentences.has_ids,
@@ -110,7 +110,7 @@ def _shared_sentences(
 def _check_lines(text: Text, translation: Text, file: str, theirs: str) -> None:
     slip = find_slip(np.diff(text.sentences.starts), np.diff(translation.sentences.starts))
     findings = []
-    if len(text) != len(translation):
+    if text.filled[-1] >= len(translation) or translation.filled[-1] >= len(text):  # empty lines at the end are free
         findings.append(f"it has {len(text):,} lines, and {theirs} has {len(translation):,}")
     if slip:
         findings.append(

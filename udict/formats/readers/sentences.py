@@ -32,9 +32,8 @@ def read_sentences(lines: Sequence[str], name: str) -> Sentences:
         return _with_ids(lines, name, _TAB)
     if 10 * sum(1 for line in filled if _REFERENCE.match(line)) >= 9 * len(filled):
         return _with_ids(lines, name, _REFERENCE)
-    count = next(number for number in range(len(lines), 0, -1) if lines[number - 1].strip())
-    numbers = range(1, count + 1)
-    return Sentences([line.strip() for line in lines[:count]], list(map(str, numbers)), numbers, has_ids=False)
+    numbers = range(1, len(lines) + 1)
+    return Sentences([line.strip() for line in lines], list(map(str, numbers)), numbers, has_ids=False)
 
 
 def _with_ids(lines: Sequence[str], name: str, pattern: re.Pattern[str]) -> Sentences:
