@@ -47,6 +47,7 @@ from .data.lexicon import Lexicon as Lexicon
 from .data.lexicon import Meaning as Meaning
 from .data.lexicon import Source as Source
 from .data.vectors import Vectors as Vectors
+from .data.words import fold as fold
 from .evidence.base import Candidates as Candidates
 from .evidence.base import Evidence as Evidence
 from .evidence.base import Question as Question

@@ -1,6 +1,7 @@
 """The sizes past which input is refused. Each lies far above real data; docs/data.md lists them."""
 
 DEFAULT_WORDS = 200_000  # of a vector file; further ones are not refused, but read only with --limit
+ENCODED_WORDS = 100_000  # of a language, unless --encoder-words says otherwise
 
 LINE_BYTES = 4 * 2**20
 VECTOR_WIDTH = 65_536

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import udict
+from udict.base.limits import ENCODED_WORDS
 from udict.cli import output, root, score_tables
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 @click.option("--init", metavar="RUN[@EPOCH]", help="Start from this run's maps.")
 @click.option("--extend", metavar="RUN", help="Add --langs to this run's languages, which do not move.")
 @click.option("--fix", metavar="eng", help="Make this language's original space the shared one.")
+@click.option("--encoder", metavar="MODEL", help="A model's folder or hub name, best sentence-transformers/LaBSE.")
+@click.option("--encoder-words", default=ENCODED_WORDS, metavar="N", show_default=True, help="To encode, per language.")
 @click.option("--keep-checkpoints", is_flag=True, help="Keep each checkpoint, to be named as RUN@EPOCH.")
 @click.option("--resume", is_flag=False, flag_value="", metavar="[RUN]", help="Finish an interrupted run.")
 @root.with_home

@@ -4,10 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
+from udict.base.errors import UdictError
+from udict.base.progress import QUIET, Reporter
 from udict.graph.network import Network, Sense
 from udict.model.model import Model
 from udict.parallel.library import Library
@@ -59,6 +62,9 @@ class Knowledge:
     model: Model | None = None  # of the run, if there is one
     texts: Library = field(default_factory=Library)
     guessers: list["Evidence"] = field(default_factory=list)  # whose guesses can serve another kind as one step
+    reporter: Reporter = QUIET
+    offline: bool = True  # nothing may be downloaded
+    cache: Path | None = None  # where the kinds have their folders
 
     def words(self, lang: str) -> list[str]:
         """Every word of a language that the dictionaries, the texts or the run's vectors have."""
@@ -81,13 +87,30 @@ class Evidence(ABC):
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
 
+    @property
+    def folder(self) -> Path:
+        """For files of its own, which it must be able to make again."""
+        if self.knowledge.cache is None:
+            raise UdictError(f"The evidence '{self.name}' keeps files, so it needs a home.")
+        return self.knowledge.cache / self.name
+
+    @property
+    def prepared(self) -> Mapping[str, Any]:
+        """What `prepare` gave for the run. Empty without a run, or if it was not asked to."""
+        model = self.knowledge.model
+        return (model.record.origins.evidence or {}).get(self.name, {}) if model else {}
+
+    def prepare(self, choice: str, words: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+        """Do the slow work for a run, on each language's commonest `words`. Returns JSON for the run's record."""
+        raise UdictError(f"The evidence '{self.name}' has nothing to prepare.")
+
     @abstractmethod
     def covers(self, source: str, target: str) -> bool:
         """Whether it may have anything to say in this direction."""
 
     @abstractmethod
     def propose(self, question: Question) -> Sequence[Sequence[str]]:
-        """For each word, its best candidates: about a dozen, or `question.k` if that is more."""
+        """For each word, its best candidates first: about a dozen, or `question.k` if that is more."""
 
     @abstractmethod
     def features(self, question: Question, candidates: Candidates) -> Mapping[str, np.ndarray]:

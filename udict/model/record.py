@@ -47,6 +47,7 @@ class Origins:
     aligned: Counts | None = None  # those of the derived pairs that come from the texts
     withheld: Counts | None = None  # pairs that were left out for their test words
     unusable: Mapping[str, Mapping[str, int]] | None = None  # pairs, by language pair and then by reason
+    evidence: Mapping[str, Mapping[str, Any]] | None = None  # by kind, what it has prepared for the run
     extends: str | None = None
     init: str | None = None
     keep_checkpoints: bool | None = None
@@ -140,7 +141,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("method", "version", "backend", "device", "run"), _checked(str)),
     **dict.fromkeys(("dataset", "dataset_checksum", "extends", "init", "sweep"), _checked(str)),
     **dict.fromkeys(("settings", "pairs", "derived", "dictionaries"), _checked(dict)),
-    **dict.fromkeys(("aligned", "withheld", "unusable"), _checked(dict)),
+    **dict.fromkeys(("aligned", "withheld", "unusable", "evidence"), _checked(dict)),
     **dict.fromkeys(("languages", "unaligned"), _checked(list)),
     "via": _checked(list | None),
     "seed": _checked(int),

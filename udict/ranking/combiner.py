@@ -5,7 +5,7 @@ It sees each feature twice: as it is, and less the best value among the same wor
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,11 @@ class Combiner:
     first: np.ndarray  # (2 · features, 1 + units): column 0 goes straight to the result
     bias: np.ndarray  # (1 + units,)
     second: np.ndarray  # (units,)
+    trust: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by kind and direction; by default 1
+
+    def trust_in(self, source: str, target: str) -> dict[str, float]:
+        """By kind: the factor on its features."""
+        return {kind: own[key] for kind, own in self.trust.items() if (key := f"{source},{target}") in own}
 
     def probabilities(self, pool: Pool) -> np.ndarray:
         combiner = self.knowing(list(pool.features))
@@ -58,11 +63,12 @@ class Combiner:
 
     def as_json(self) -> dict[str, Any]:
         arrays = {name: getattr(self, name).astype(float).round(4).tolist() for name in ("first", "bias", "second")}
-        return {"names": list(self.names), **arrays}
+        return {"names": list(self.names), **arrays} | ({"trust": self.trust} if self.trust else {})
 
     @classmethod
     def from_json(cls, content: Mapping[str, Any]) -> "Combiner":
-        return cls(content["names"], *(np.array(content[name], np.float32) for name in ("first", "bias", "second")))
+        first, bias, second = (np.array(content[name], np.float32) for name in ("first", "bias", "second"))
+        return cls(content["names"], first, bias, second, content.get("trust", {}))
 
 
 @cache

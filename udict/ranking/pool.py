@@ -11,6 +11,7 @@ from udict.data.words import fold
 from udict.evidence.base import Candidates, Evidence, Question
 
 Proposals = Sequence[Sequence[str]]  # for each word
+_LEAST_TRUST = 0.1
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,10 @@ class Pool:
     features: Mapping[str, np.ndarray]  # each named `KIND: FEATURE`
 
     @classmethod
-    def gather(cls, kinds: Sequence[Evidence], question: Question) -> "Pool":
+    def gather(cls, kinds: Sequence[Evidence], question: Question, trust: Mapping[str, float] | None = None) -> "Pool":
+        """`trust` scales a kind's features. One that has none is heard only where it is alone."""
+        trust = trust or {}
+        kinds = [kind for kind in kinds if trust.get(kind.name) != 0] or kinds
         proposals = {kind.name: _proposed(kind, question) for kind in kinds}
         has_say = {kind.name: _has_say(kind, question, proposals) for kind in kinds}
         heard = [
@@ -29,13 +33,13 @@ class Pool:
         candidates = _union(heard, question)
         features = {f"spelling: {name}": column for name, column in _spelling(question, candidates).items()}
         for kind in kinds if len(candidates) else ():
-            counted = has_say[kind.name][candidates.queries]
+            counted = has_say[kind.name][candidates.queries] * np.float32(trust.get(kind.name, 1) or _LEAST_TRUST)
             columns = _checked(kind, question, candidates)
             features |= {f"{kind.name}: {name}": column * counted for name, column in columns.items()}
         return cls(candidates, features)
 
     def score(self, kind: str) -> np.ndarray:
-        return self.features[f"{kind}: score"]
+        return self.features.get(f"{kind}: score", np.zeros(len(self.candidates)))
 
 
 def _proposed(kind: Evidence, question: Question) -> Proposals:

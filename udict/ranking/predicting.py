@@ -41,7 +41,7 @@ class Predictor:
         return [found for question in questions for found in self._answer(kinds, question, explain=explain)]
 
     def _answer(self, kinds: Sequence[Evidence], question: Question, *, explain: bool) -> list[list[Prediction]]:
-        pool = Pool.gather(kinds, question)
+        pool = Pool.gather(kinds, question, self.combiner.trust_in(question.source, question.target))
         answers: list[list[Prediction]] = [[] for _ in question.words]
         if not len(pool.candidates):
             return answers

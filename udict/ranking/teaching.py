@@ -9,7 +9,7 @@ from udict.base.languages import LanguagePair
 from udict.data.words import fold
 from udict.evidence.base import Evidence, Question
 from udict.operations import spans
-from udict.ranking.combiner import Combiner, default_combiner
+from udict.ranking.combiner import Combiner
 from udict.ranking.fitting import Lesson, fit_combiner
 from udict.ranking.pool import Pool
 
@@ -24,19 +24,24 @@ _PASSES = 15
 _RATE = 0.004
 
 
-def taught(*courses: tuple[Sequence[Evidence], Exercises]) -> Combiner | None:
+def taught(start: Combiner, *courses: tuple[Sequence[Evidence], Exercises]) -> Combiner | None:
     """From exercises, each set with the kinds that may answer it. None where there is nothing to learn from."""
     found: list[Lesson] = []
     for kinds, exercises in courses:
         largest = sorted(exercises, key=lambda link: -len(exercises[link]))[:_MOST_DIRECTIONS]
-        found += [lesson for link in largest for lesson in lessons(kinds, link, exercises[link], _MOST_WORDS)]
+        for link in largest:
+            found += lessons(kinds, link, exercises[link], _MOST_WORDS, start.trust_in(*link))
     if not found:
-        return None
-    return fit_combiner(default_combiner(), found, firmness=_FIRMNESS, passes=_PASSES, rate=_RATE)
+        return start if start.trust else None
+    return fit_combiner(start, found, firmness=_FIRMNESS, passes=_PASSES, rate=_RATE)
 
 
 def lessons(
-    kinds: Sequence[Evidence], link: LanguagePair, pairs: Iterable[tuple[str, str]], most_words: int
+    kinds: Sequence[Evidence],
+    link: LanguagePair,
+    pairs: Iterable[tuple[str, str]],
+    most_words: int,
+    trust: Mapping[str, float] | None = None,
 ) -> Iterator[Lesson]:
     """From some of the first words of the `pairs`, spread evenly over them."""
     answers = defaultdict(set)
@@ -46,6 +51,6 @@ def lessons(
     words = [every[place] for place in np.linspace(0, len(every) - 1, min(len(every), most_words)).astype(int)]
     covering = [kind for kind in kinds if kind.covers(*link)]
     for span in spans(len(words), _WORDS_PER_LESSON) if covering else ():
-        pool = Pool.gather(covering, Question(words[span], *link))
+        pool = Pool.gather(covering, Question(words[span], *link), trust)
         if len(pool.candidates):
             yield Lesson.of(pool, [answers[word] for word in words[span]], link[1])

@@ -136,6 +136,7 @@ class Plan:
             [*self.pairs, *self.validation],
             self.doubts,
             self.languages,
+            self.origins.evidence,
         ]
         arrays = [
             column
@@ -185,7 +186,7 @@ class Plan:
         )
         _tell_of_narrowing(job, data)
         data = replace(data, record=record, ranker=self._ranker(solution, scores))
-        if self.base:  # its languages are to answer as before
+        if self.base and self.origins.evidence == self.base.record.origins.evidence:  # it is to answer as before
             data = replace(data, combiner=self.base.combiner)
         elif knowledge:
             with reporter.task("Weighing the evidence"):

@@ -1,17 +1,17 @@
 """Choosing the run and the evidence that answer in each direction."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 
 from udict.api.dictionaries.network import open_network
 from udict.api.dictionaries.partial_copies import is_partial
 from udict.api.dictionaries.shelf import NO_DICTIONARY, open_shelf
 from udict.api.home.home import Home
-from udict.api.home.stored_texts import open_library
+from udict.api.home.knowledge import knowledge_of
 from udict.api.runs.stored import list_runs, load_run, open_run
 from udict.base.errors import UdictError
 from udict.base.languages import LanguagePair, language, languages, own_name
-from udict.evidence.base import Knowledge
 from udict.evidence.discovery import open_evidence
 from udict.graph.network import Network
 from udict.model.model import Model
@@ -49,7 +49,6 @@ class Witnesses:
         self._runs = [] if run else [found for found in reversed(list_runs(home)) if found.model]
         with home.read() as connection:
             self._with_vectors = {found.language for found in vector_sets.every(connection)}
-        self.texts = open_library(home)
         self.network = Network([])
         self._listed: set[str] = set()
         self._is_partial = False
@@ -58,6 +57,8 @@ class Witnesses:
                 self.network = open_network(shelf)
                 self._listed = shelf.languages
                 self._is_partial = any(map(is_partial, shelf.dictionaries))
+        self._knowledge = knowledge_of(home, self.network)
+        self.texts = self._knowledge.texts
         self.headwords_like = cache(self._headwords_like)
 
     @cached_property
@@ -134,7 +135,7 @@ class Witnesses:
     def predictor(self, source: str, target: str) -> Predictor:
         model = self.model(source, target)
         if model not in self._predictors:
-            kinds = open_evidence(Knowledge(self.network, model, self.texts), self._kinds, self.home.reporter)
+            kinds = open_evidence(replace(self._knowledge, model=model, guessers=[]), self._kinds, self.home.reporter)
             self._predictors[model] = Predictor(kinds, combiner_of(model))
         return self._predictors[model]
 

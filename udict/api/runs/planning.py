@@ -1,20 +1,25 @@
 """From what a user asks for, by name, to a plan that holds the data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
+from udict.api.dictionaries.network import open_network
 from udict.api.dictionaries.pairs import Names, as_list
+from udict.api.dictionaries.shelf import open_shelf
 from udict.api.home.home import Home
+from udict.api.home.knowledge import knowledge_of
 from udict.api.home.stored_languages import stored_languages
 from udict.api.home.stored_texts import open_library
 from udict.api.runs.stored import load_run
 from udict.api.selection import training_data
 from udict.base.errors import UdictError
 from udict.base.languages import language, languages
+from udict.base.limits import ENCODED_WORDS
 from udict.data.seen import Seen
 from udict.data.vectors import Vectors
+from udict.evidence.preparing import check_installed, prepare_evidence
 from udict.methods.base import DEFAULT_METHOD, Method, get_method
 from udict.model.model import Model
 from udict.model.record import Origins, RunRecord, VectorsUsed
@@ -36,6 +41,8 @@ class Request:
     init: str | None = None
     extend: str | None = None
     fix: str | None = None
+    evidence: Mapping[str, str] = field(default_factory=dict)  # by kind, what it is to prepare
+    evidence_words: int = ENCODED_WORDS
 
     @classmethod
     def repeating(cls, record: RunRecord) -> "Request":
@@ -60,6 +67,7 @@ def make_plan(home: Home, request: Request) -> Plan:
     codes = languages([*(base.record.languages if base else ()), *named], at_least=2)
     method = get_method(request.method, request.settings)
     _check_options(request, method)
+    check_installed(request.evidence)
     method.check(codes)
     start = load_run(home, request.init) if request.init else None
     earlier = base or start
@@ -82,10 +90,18 @@ def make_plan(home: Home, request: Request) -> Plan:
         languages=codes,
         exercises=data.exercises,
     )
+    prepared = base.record.origins.evidence if base else None
+    if request.evidence:
+        with open_shelf(home) as shelf:
+            knowledge = knowledge_of(home, open_network(shelf))
+        prepared = prepare_evidence(knowledge, request.evidence, codes, data.vectors, request.evidence_words)
+    plan.origins = replace(plan.origins, evidence=prepared)
     return _starting_from(plan, start, keep_normalisation="normalise" in (request.settings or {})) if start else plan
 
 
 def _check_options(request: Request, method: Method) -> None:
+    if request.evidence_words < 1:
+        raise UdictError("--encoder-words is the number of each language's words to encode, so at least 1.")
     if request.dataset and (request.dicts or request.via):
         raise UdictError("A data set is used as it is, so --dataset goes with neither --dict nor --via.")
     if request.init and not method.takes_initial:

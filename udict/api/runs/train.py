@@ -2,20 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from udict.api.dictionaries.network import open_network
 from udict.api.dictionaries.pairs import Names
 from udict.api.dictionaries.shelf import open_shelf
 from udict.api.home.home import Home
-from udict.api.home.stored_texts import open_library
+from udict.api.home.knowledge import knowledge_of
 from udict.api.runs.planning import Request, make_plan
 from udict.api.runs.recording import Recorder
 from udict.api.runs.stored import find_run, list_runs, record_of
 from udict.base.errors import UdictError
+from udict.base.limits import ENCODED_WORDS
 from udict.base.locks import exclusive
 from udict.base.text import checked_name
-from udict.evidence.base import Knowledge
 from udict.methods.base import DEFAULT_METHOD
 from udict.model.record import RunRecord
 from udict.operations.contract import Backend
@@ -42,12 +43,15 @@ def train(
     extend: str | None = None,
     fix: str | None = None,
     keep_checkpoints: bool = False,
+    encoder: str | Path | None = None,
+    encoder_words: int = ENCODED_WORDS,
 ) -> Run:
     """Learn one map per language from a data set, from the dictionaries `dicts`, or from all, and store the run.
 
     `via` names pivot languages for two-hop pairs; by default the default method chooses, and () gives none.
     `extend` names a run that gains the languages `langs`, while its own do not move. With `fix`, that language's
     original space is the shared one.
+    `encoder` is a pretrained model's folder or name on the hub, for the commonest `encoder_words` of each language.
     `init` names a run, or a checkpoint RUN@EPOCH, to start from. If the same call was interrupted, it goes on
     from its last checkpoint.
     """
@@ -55,6 +59,8 @@ def train(
         checked_name("run", name, "@")
     device = get_backend(backend, reporter=home.reporter)
     request = Request(langs, dicts, dataset, via, vectors, method, settings, seed, init, extend, fix)
+    if encoder:
+        request = replace(request, evidence={"encoder": str(encoder)}, evidence_words=encoder_words)
     plan = make_plan(home, request)
     plan.origins = replace(plan.origins, keep_checkpoints=keep_checkpoints)
     return run_plan(home, plan, device, name)
@@ -65,6 +71,7 @@ def resume(home: Home, run: str | None = None, *, backend: str | Backend | None 
     found = _run_to_resume(home, run)
     record = record_of(found)
     plan = make_plan(home, Request.repeating(record))
+    plan.origins = replace(plan.origins, evidence=record.origins.evidence)
     if plan.fingerprint != found.fingerprint:
         raise UdictError(f"The pairs, vectors or udict itself have changed since '{found.name}' began; train it anew.")
     plan.origins = replace(plan.origins, keep_checkpoints=record.origins.keep_checkpoints)
@@ -81,7 +88,7 @@ def run_plan(home: Home, plan: Plan, backend: Backend, name: str | None) -> Run:
         if checkpoint := recorder.last_checkpoint():
             home.reporter.say(f"Resuming from epoch {checkpoint.epoch}")
         with open_shelf(home) as shelf:
-            knowledge = Knowledge(open_network(shelf), texts=open_library(home))
+            knowledge = knowledge_of(home, open_network(shelf))
         model, metrics = plan.train(
             backend, home.reporter, checkpoint, lambda *reached: recorder.store(Snapshot.at(*reached)), knowledge
         )
