@@ -7,6 +7,7 @@ It prints P@1 on the words that it keeps back, and writes the weights from all w
 """
 
 import json
+from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,7 @@ from benchmarks import ablation, default_weights, texts
 from udict.api.home.stored_texts import open_library
 from udict.evidence.base import Knowledge
 from udict.evidence.discovery import open_evidence
+from udict.graph.headwords import stemmer
 from udict.graph.network import Network
 from udict.ranking.combiner import DEFAULT_WEIGHTS, default_combiner
 from udict.ranking.fitting import fit_combiner
@@ -49,6 +51,8 @@ class Tasks(default_weights.Tasks):
         for name, (lang, pairs) in self.listed.items():
             yield name, ("eng", lang), pairs
             yield name, (lang, "eng"), texts.turned(pairs)
+            if name != "MUSE":
+                yield f"{name} with inflected words", ("eng", lang), with_inflected(pairs, self.muse["eng", "spa"])
 
     def asked(self, name, link, pairs):
         """Only MUSE is full enough to teach when all candidates are wrong."""
@@ -87,6 +91,18 @@ class Tasks(default_weights.Tasks):
             for link in (link for link in validation if set(link) == {"eng", "spa"}):
                 for network in (self.dense, self.lists, Network([])):
                     yield from taught(library, link, validation[link], network, model)
+
+
+def with_inflected(pairs, common):
+    """People look up "walked" too, and a word list then gives them the dictionary's form, as it does for "walk"."""
+    stem = stemmer("eng")
+    by_stem = defaultdict(list)
+    for word, translation in pairs:
+        by_stem[stem(word)].append((word, translation))
+    listed = {word for word, _ in pairs}
+    forms = {word for word, _ in common if word not in listed and word.endswith(("s", "ed", "ing"))}
+    inflected = {(form, own) for form in forms for word, own in by_stem[stem(form)] if form.startswith(word[:-1])}
+    return sorted({*pairs, *inflected})
 
 
 def taught(library, link, pairs, network=None, model=None, words=ALL):

@@ -33,7 +33,9 @@ def explanation(search: TextSearch, query: int, candidate: str) -> dict[str, Any
     """By the pair's own links; failing those, by a related form's, or through a third language."""
     translation = int(search.links.target.find([candidate])[0])
     chain = next(_chains(search, query, translation), [])
-    examples = [_example(link.links, *pair) for link in chain for pair in link.links.examples(link.word, link.translation)]
+    examples = [
+        _example(link.links, *pair) for link in chain for pair in link.links.examples(link.word, link.translation)
+    ]
     because = ", and ".join(map(str, chain)) or "it is a part of a word that a related word is aligned with"
     return {"because": because, "examples": examples}
 

@@ -23,6 +23,8 @@ def text_features(search: TextSearch, candidates: Candidates) -> dict[str, np.nd
     features = _of_links(search, candidates, words, keys)
     features |= _of_forms(search, candidates, keys)
     features |= _of_lists(search, candidates)
+    for name in ("pooled share", "share of the candidate", "occurrences of the candidate"):
+        features[f"a headword's {name}"] = features["a headword"] * features[name]
     has_say = search.pooled.totals(len(search.question.words))[candidates.queries] > 0
     return {name: column * has_say for name, column in features.items()}
 
@@ -47,6 +49,8 @@ def _of_links(search: TextSearch, candidates: Candidates, words: np.ndarray, key
         "mutual share": _scaled(forward * backward, 0.001),
         "pooled share": _scaled(search.pooled.at(keys), 0.005),
         "share of the word's kin": _scaled(of_kin / (search.kin_occurrences[queries] + 1), 0.02),
+        "the word has shorter kin": search.shorter_kin.totals(len(search.question.words))[queries] > 0,
+        "share of its shorter kin": _scaled(search.links.shares(search.shorter_kin).at(keys), 0.02),
         "candidate's share with kin": 3 * np.sqrt((count + of_kin) / (own_occurrences + 1)),
         "through third languages": _scaled(search.bridged.at(keys), 0.01),
         "has third languages": np.full(len(keys), bool(search.routes)),

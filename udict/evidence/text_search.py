@@ -42,6 +42,11 @@ class TextSearch:
         self.kin_occurrences = self._occurrences(self.kin)
         self.own = self.links.counts(self.asked)
         self.of_kin = self.links.counts(self.kin)
+        forms = self.links.source.forms
+        kin = zip(self.kin.rows.tolist(), self.kin.columns.tolist(), strict=True)
+        self.shorter_kin = self.kin[
+            np.array([len(forms[word]) < len(question.words[query]) for query, word in kin], bool)
+        ]
         self.routes = [
             (texts.links(question.source, lang), texts.links(lang, question.target))
             for lang in texts.witnesses(question.source, question.target)
