@@ -18,6 +18,7 @@ def pytest_addoption(parser):
     group.addoption("--freedict", type=Path, help="a folder of lists such as fin-ita.tsv")
     group.addoption("--senses", type=Path, help="a folder of such lists with part of speech, sense and gloss")
     group.addoption("--vecmap", type=Path, help="a checkout of VecMap")
+    group.addoption("--eflomal", type=Path, help="the program eflomal-align")
 
 
 def pytest_configure(config):
