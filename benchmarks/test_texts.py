@@ -59,6 +59,11 @@ def test_a_million_sentence_pairs(record, tmp_path):
     for name, sentences in {"few": 100_000, "many": 1_000_000}.items():
         (tmp_path / name).mkdir()
         write_made_up(tmp_path / name, sentences)
-    beside = {"peer": "10 times 100,000", "peer_seconds": 10 * timing.seconds(lambda: ingest_and_align(tmp_path / "few"))}
-    row = record("Ingesting and aligning a million sentence pairs", lambda: ingest_and_align(tmp_path / "many"), **beside)
+    beside = {
+        "peer": "10 times 100,000",
+        "peer_seconds": 10 * timing.seconds(lambda: ingest_and_align(tmp_path / "few")),
+    }
+    row = record(
+        "Ingesting and aligning a million sentence pairs", lambda: ingest_and_align(tmp_path / "many"), **beside
+    )
     assert inputs.made_up_words(1, WORDS)[2000][:7] in row.result.stdout

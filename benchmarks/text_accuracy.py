@@ -2,7 +2,7 @@
 
     python -m benchmarks.text_accuracy [--data DIR] [--eflomal PROGRAM] [--only gatitos|muse|methods]
 
-It prints Markdown. No setting was chosen on these figures.
+It prints Markdown. The settings and the weights come from other lists, by `benchmarks.text_weights`.
 """
 
 import argparse
@@ -37,20 +37,27 @@ class Trial:
     def command(self, *arguments):
         return timing.udict(self.home.path, *arguments, memory=False).stdout
 
-    def answers(self, pairs, *options):
-        """For each word: the score of its first answer, and whether that is right. No answer is a wrong one."""
-        expected = answers_of(pairs, self.link)
-        words = self.home.path / "words.txt"
-        words.write_text("\n".join(expected), encoding="utf-8")
-        lines = self.command("translate", "--from", "eng", "--to", self.link[1], "--input", words, "--json", *options)
-        found = []
-        for answer in map(json.loads, lines.splitlines()):
-            best = next(iter(answer["translations"]), {"word": "", "score": 0})
-            found.append((best["score"], fold(best["word"], self.link[1]) in expected[answer["word"]]))
-        return found
+    def expected(self, pairs):
+        translations = defaultdict(set)
+        for word, translation in pairs:
+            translations[fold(word, "eng")].add(fold(translation, self.link[1]))
+        return translations
 
-    def p1(self, pairs, *options):
-        return 100 * np.mean([is_right for _, is_right in self.answers(pairs, *options)])
+    def answers(self, pairs, *options):
+        """By word, if it has any: its first translation, and that one's score."""
+        words = self.home.path / "words.txt"
+        words.write_text("\n".join(self.expected(pairs)), encoding="utf-8")
+        lines = self.command("translate", "--from", "eng", "--to", self.link[1], "--input", words, "--json", *options)
+        firsts = [
+            (found["word"], best) for found in map(json.loads, lines.splitlines()) for best in found["translations"][:1]
+        ]
+        return {word: (fold(best["word"], self.link[1]), best["score"]) for word, best in firsts}
+
+    def p1(self, pairs, answers):
+        """No answer is a wrong one."""
+        return 100 * np.mean(
+            [word in answers and answers[word][0] in own for word, own in self.expected(pairs).items()]
+        )
 
     def learn(self, pairs):
         udict.ingest_pairs(
@@ -61,48 +68,48 @@ class Trial:
         self.command("train", "--langs", ",".join(self.link), *options)
 
 
-def answers_of(pairs, link):
-    expected = defaultdict(set)
-    for word, translation in pairs:
-        expected[fold(word, link[0])].add(fold(translation, link[1]))
-    return expected
-
-
-def peer_p1(program, trial):
+def peer_answers(program, trial):
     """Each word's commonest link, of both directions."""
     counts = defaultdict(Counter)
     files = eflomal.write_sentences(trial.library, trial.link, trial.home.path)
     for word, translation in eflomal.links(program, *files):
         counts[word][translation] += 1
-    expected = answers_of(trial.test, trial.link)
-    return 100 * np.mean([max(counts[word], key=counts[word].get, default="") in own for word, own in expected.items()])
+    return {word: (max(own, key=own.get), 1) for word, own in counts.items()}
 
 
 def scores(data, folder, lang, pairs, program=None):
-    """Each half of the list is ingested in turn, and the other is scored, so every row has the same words."""
+    """By test and by row. Each half of the list is ingested in turn to answer the other, so rows have the same words."""
     trial = Trial(data, folder, lang, pairs)
-    found = {"eflomal": peer_p1(program, trial)} if program else {}
-    found["The texts alone"] = trial.p1(trial.test)
-    right = defaultdict(list)
+    rows = defaultdict(dict)
+    if program:
+        rows["eflomal"] = peer_answers(program, trial)
+    rows["The texts alone"] = trial.answers(trial.test)
     for number in (0, 1):
         trial = Trial(data, folder, lang, pairs)
-        test = texts.half(trial.test, 1 - number)
+        other_half = texts.half(trial.test, 1 - number)
         trial.learn(texts.half(pairs, number))
-        right["With the other half of the list"] += trial.answers(test)
+        rows["With the other half of the list"] |= trial.answers(other_half)
         trial.train()
-        right["And after `train`, with vectors from the texts"] += trial.answers(test)
-    found |= {label: 100 * np.mean([is_right for _, is_right in own]) for label, own in right.items()}
-    return len(answers_of(trial.test, trial.link)), found
+        rows["And after `train`, with vectors from the texts"] |= trial.answers(other_half)
+    tests = {
+        "In shared verses": texts.in_shared_sentences(trial.library, trial.link, trial.test),
+        "In the texts": trial.test,
+    }
+    return {
+        name: {"Words": len(trial.expected(test))} | {label: trial.p1(test, found) for label, found in rows.items()}
+        for name, test in tests.items()
+    }
 
 
 def gatitos(options, folder):
     lists = {lang: texts.listed_pairs(options.data / f"gatitos/eng-{lang}.tsv") for lang in GATITOS}
-    sizes, columns = zip(*(scores(options.data, folder, *own, options.eflomal) for own in lists.items()), strict=True)
-    timing.print_heading("", *GATITOS, "Mean")
-    timing.print_row("Words", *sizes, "")
-    for label in columns[0]:
-        row = [column[label] for column in columns]
-        timing.print_row(label, *(f"{p1:.1f}" for p1 in (*row, np.mean(row))))
+    columns = [scores(options.data, folder, lang, pairs, options.eflomal) for lang, pairs in lists.items()]
+    for name, labels in columns[0].items():
+        timing.print_heading(name, *GATITOS, "Mean")
+        for label in labels:
+            row = [column[name][label] for column in columns]
+            cells = [*row, ""] if label == "Words" else [f"{p1:.1f}" for p1 in (*row, np.mean(row))]
+            timing.print_row(label, *cells)
 
 
 def muse_trial(options, folder):
@@ -113,21 +120,23 @@ def muse(options, folder):
     trial = muse_trial(options, folder)
     timing.print_heading("Test words", "Words", "P@1", "Sure", "Right when sure, %")
     in_english = texts.in_texts(trial.library, trial.link, trial.listed, (0,))
+    answers = trial.answers(trial.listed)
     for label, pairs in {"All": trial.listed, "In the English text": in_english}.items():
-        answers = trial.answers(pairs)
-        sure = [is_right for score, is_right in answers if score >= SURE]
-        p1 = np.mean([is_right for _, is_right in answers])
-        timing.print_row(label, f"{len(answers):,}", f"{100 * p1:.1f}", len(sure), f"{100 * np.mean(sure):.1f}")
+        expected = trial.expected(pairs)
+        sure = [best in expected[word] for word, (best, score) in answers.items() if score >= SURE and word in expected]
+        shares = f"{trial.p1(pairs, answers):.1f}", len(sure), f"{100 * np.mean(sure):.1f}"
+        timing.print_row(label, f"{len(expected):,}", *shares)
 
 
 def methods(options, folder):
     """From the two texts alone. The methods that map vectors learn from the confident alignments."""
     trial = muse_trial(options, folder)
-    timing.print_heading(f"Method, on {len(answers_of(trial.test, trial.link))} words", "P@1")
-    timing.print_row("The evidence `text`", f"{trial.p1(trial.test):.1f}")
+    timing.print_heading(f"Method, on {len(trial.expected(trial.test))} words", "P@1")
+    timing.print_row("The evidence `text`", f"{trial.p1(trial.test, trial.answers(trial.test)):.1f}")
     for method in ("multiskip", "joint", "spectral", "procrustes", "cca"):
         trial.train("--method", method)
-        timing.print_row(f"`{method}`", f"{trial.p1(trial.test, '--retrieval', 'csls', '--no-lookup'):.1f}")
+        answers = trial.answers(trial.test, "--retrieval", "csls", "--no-lookup")
+        timing.print_row(f"`{method}`", f"{trial.p1(trial.test, answers):.1f}")
 
 
 if __name__ == "__main__":

@@ -57,6 +57,14 @@ def in_texts(library, link, pairs, sides=(0, 1)):
     return [pair for pair, *words in zip(pairs, *found, strict=True) if MISSING not in words]
 
 
+def in_shared_sentences(library, link, pairs):
+    """Of pairs that are `in_texts`, those whose words both occur in a sentence that has a translation."""
+    links = library.links(*link)
+    first = links.source_totals[0][links.source.find(word for word, _ in pairs)]
+    second = links.target_totals[0][links.target.find(word for _, word in pairs)]
+    return [pair for pair, *occurrences in zip(pairs, first, second, strict=True) if all(occurrences)]
+
+
 def write_pairs(file, pairs):
     file.write_text("".join(f"{word}\t{translation}\n" for word, translation in pairs), encoding="utf-8")
     return file

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,7 @@ PAGES = [
 ]
 USING = ROOT / "docs/using.md"
 ON_THE_SAMPLE = [USING, ROOT / "docs/evaluation.md", ROOT / "README.md"]  # in the home that using.md makes
+TUTORIAL = ROOT / "docs/text.md"
 INTRODUCTION = """# Commands
 
 This page is made from `--help`. Results go to standard output, and progress and messages to standard error.
@@ -54,7 +56,17 @@ def blocks(page, *kinds):
 def with_fresh_output():
     """Follow using.md in the current folder. Returns each page's text, with what its commands print now."""
     exec("".join(blocks(USING, "python")), {})
-    (exported,) = re.findall(r"^export (.*)", USING.read_text(), re.MULTILINE)
+    return followed(USING, ON_THE_SAMPLE)
+
+
+def tutorial_with_fresh_output():
+    shutil.copytree(ROOT / "docs/story", ".", dirs_exist_ok=True)
+    return followed(TUTORIAL, [TUTORIAL])
+
+
+def followed(leader, pages):
+    """Run every command of the `leader`, in the home that it names, and those of other pages that show output."""
+    (exported,) = re.findall(r"^export (.*)", leader.read_text(), re.MULTILINE)
     runner = CliRunner(env=dict(assignment.split("=") for assignment in exported.split()))
 
     def run(command):
@@ -67,13 +79,13 @@ def with_fresh_output():
         def block(found):
             lines = found[1].splitlines()
             commands = [line.removeprefix("$ ") for line in lines if line.startswith("$ ")]
-            if page != USING and len(commands) == len(lines):  # it shows no output, and may need the reader's files
+            if page != leader and len(commands) == len(lines):  # it shows no output, and may need the reader's files
                 return found[0]
             return "```console\n" + "".join(f"$ {command}\n{run(command)}" for command in commands) + "```"
 
         return re.sub(r"```console\n(.*?)```", block, page.read_text(), flags=re.DOTALL)
 
-    return {page: refreshed(page) for page in ON_THE_SAMPLE}
+    return {page: refreshed(page) for page in pages}
 
 
 def wording(text):
@@ -95,6 +107,12 @@ def test_the_commands_print_what_the_pages_show(tmp_path, monkeypatch):
         assert wording(page.read_text()) == wording(fresh), "run `python -m tests.test_docs`"
     assert not Path(os.environ["UDICT_HOME"]).exists(), "the reader's own home was written to"
     assert (tmp_path / "model/model.json").exists()
+
+
+def test_the_tutorial_makes_a_dictionary_from_a_book(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert wording(TUTORIAL.read_text()) == wording(tutorial_with_fresh_output()[TUTORIAL])
+    assert "cabra,goat,predicted" in (tmp_path / "dictionary.csv").read_text("utf-8-sig")
 
 
 def test_the_python_examples_run(tmp_path, monkeypatch):
@@ -138,6 +156,7 @@ def test_the_shell_completes_commands():
 
 if __name__ == "__main__":
     (ROOT / "docs/commands.md").write_text(reference())
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        for page, text in with_fresh_output().items():
-            page.write_text(text)
+    for follow in (with_fresh_output, tutorial_with_fresh_output):
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            for page, text in follow().items():
+                page.write_text(text)

@@ -18,6 +18,7 @@ from udict.parallel.splitting import split_words, word_spans
         ("kɔ̃ dɛ̈t हिन्दी भाषा", "kɔ̃ dɛ̈t हिन्दी भाषा"),
         ("می\u200cخواهم col·lecció", "می\u200cخواهم col·lecció"),
         ("144,000 men, 3.5 days.Then", "144,000 men 3.5 days Then"),
+        ('<i class="a">Un</i>&nbsp;\x1b[32mperro & 1 < 2', "Un perro 1 2"),
         ("我们 是 朋友。", "我们 是 朋友"),
         ("ภาษา\u200bไทย", "ภาษา ไทย"),
     ],

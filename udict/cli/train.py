@@ -77,7 +77,7 @@ def _show_run(run: Run) -> None:
         output.line()
     if record.unaligned:
         output.line(f"Not aligned: {', '.join(record.unaligned)}")
-        output.line("Between languages that have not aligned, only the dictionaries answer.")
+        output.line("Between languages that have not aligned, only the dictionaries answer, and any texts.")
     output.line(f"Run {run.name}: {', '.join(run.languages)} by {record.method} on {record.backend}")
 
 

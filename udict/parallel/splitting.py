@@ -10,6 +10,8 @@ _APOSTROPHE = "['’‘]"
 _JOINER = rf"{_APOSTROPHE}++|[·׳״་]|(?<=\d)[\p{{WB=MidNum}}\p{{WB=MidNumLet}}](?=\d)"
 _WORD = regex.compile(rf"(?:{_APOSTROPHE}(?=\p{{Ll}}))?{_LETTERS}(?:(?:{_JOINER}){_LETTERS})*+['’]?")
 _QUOTATION = regex.compile(r"(?<![\w'’])['‘]([\w¿¡].{0,1000}?)['’](?!\w)")
+# What a web page or a terminal leaves in a text: tags, entities and colour codes.
+_MARKUP = regex.compile(r'</?[a-z]+\d?(?: [a-z-]+="[^"<>]*")* ?/?>|&(?:[a-z]+|#\d+);|\x1b\[[\d;]*m')
 # Longer than words are: five ideographs or eight kana, or so many letters of Thai, Lao, Khmer or Burmese.
 _SPACELESS = regex.compile(r"[\p{Han}\p{Hiragana}\p{Line_Break=Complex_Context}]")
 _RUN = regex.compile(r"\p{Han}{5}|[\p{Han}\p{Hiragana}\p{Katakana}]{8}|\p{Line_Break=Complex_Context}{16}")
@@ -18,12 +20,12 @@ _MOST_IN_RUNS = 0.3  # of the letters of a segmented text
 
 def split_words(sentence: str) -> list[str]:
     """An apostrophe is a letter, as in k'iche' and 'ina, unless two of them enclose a quotation."""
-    return _WORD.findall(_without_quotes(sentence))
+    return _WORD.findall(_cleared(sentence))
 
 
 def word_spans(sentence: str) -> list[tuple[int, int]]:
     """Where each of the `split_words` starts and ends."""
-    return [found.span() for found in _WORD.finditer(_without_quotes(sentence))]
+    return [found.span() for found in _WORD.finditer(_cleared(sentence))]
 
 
 def unsegmented_run(words: Iterable[tuple[str, int]]) -> str | None:
@@ -39,6 +41,8 @@ def unsegmented_run(words: Iterable[tuple[str, int]]) -> str | None:
     return first if letters_in_runs > _MOST_IN_RUNS * letters else None
 
 
-def _without_quotes(sentence: str) -> str:
-    """Of the same length."""
+def _cleared(sentence: str) -> str:
+    """With spaces for markup and for single quotes, so that each word keeps its place."""
+    if "<" in sentence or "&" in sentence or "\x1b" in sentence:
+        sentence = _MARKUP.sub(lambda found: " " * len(found[0]), sentence)
     return _QUOTATION.sub(r" \1 ", sentence) if "'" in sentence or "‘" in sentence else sentence

@@ -113,6 +113,12 @@ def test_lines_must_match_where_there_are_no_ids(home, tmp_path):
     assert attempt([*lines[:100], "", *lines[101:-1], ""], ids=False).shared == {"eng": 298}
 
 
+def test_ids_that_match_nothing_are_told_of(home, tmp_path, cli):
+    add(home, made_up.write(tmp_path, "eng", made_up.sentences("eng")[:280]))
+    said = cli("ingest", "text", made_up.write(tmp_path, "wol"), "--lang", "wol", "--name", "book").output
+    assert "20 sentences have no translation, the first with id 'v280'" in " ".join(said.split())
+
+
 def test_a_text_that_is_no_translation_is_refused(home, tmp_path):
     english = made_up.write(tmp_path, "eng")
     add(home, english)

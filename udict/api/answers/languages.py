@@ -17,7 +17,7 @@ class Language:
     code: str
     name: str  # in English, where ISO 639-3 has one
     own_name: str | None  # what a dictionary calls it
-    words: int  # in the dictionaries, or else in its vectors or its largest text
+    words: int  # in the dictionaries or its largest text, or else in its vectors
     vectors: int  # the words of its default set
     evidence: list[str]  # the kinds that know it
 
@@ -41,7 +41,7 @@ def list_languages(home: Home, search: str = "") -> list[Language]:
         native = own_names.get(own_name(code))
         if code == meant or wanted in _plain(f"{code} {name or ''} {native or ''}"):
             kinds = [kind.name for kind in witnesses.predictor(code, code).kinds if kind.knows(code)]
-            words = sizes[own_name(code)] or vectors.get(code) or written.get(code, 0)
+            words = max(sizes[own_name(code)], written.get(own_name(code), 0)) or vectors.get(code, 0)
             found.append(Language(code, name or native or code, native, words, vectors.get(code, 0), kinds))
     return sorted(found, key=lambda entry: (entry.code != meant, -entry.words, entry.code))
 

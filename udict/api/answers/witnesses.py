@@ -126,6 +126,8 @@ class Witnesses:
         return [[Prediction(word, score, {}) for word, score in own] for own in found]
 
     def tell_of_gaps(self, source: str, target: str, *, combined: bool) -> None:
+        if combined and not self._kinds and self.texts.are_parallel(source, target):
+            return  # a space from a small text seldom aligns, and the text answers without it
         if refusal := self.refusal(source, target):
             self.home.reporter.warn(f"the shared space predicts nothing from {source} to {target}, since {refusal}")
         elif combined and (silence := self.silence(source, target)):

@@ -22,6 +22,8 @@ from udict.parallel.text import Text
 from udict_db import texts
 from udict_db.texts import StoredText
 
+_USUALLY_LONELY = 0.02  # the share of sentences that editions divide differently; more may be mistyped ids
+
 
 def ingest_text(
     home: Home, location: str | Path, *, lang: str, name: str, replace: bool = False, encoding: str | None = None
@@ -88,6 +90,7 @@ def _shared_sentences(
     """By language. A text that does not match the others is refused."""
     shared = {}
     ids = text.rows_by_id().keys()
+    lonely = set(ids)
     for other in others:
         theirs = f"the {other.language} text of '{other.name}'"
         if other.has_ids != stored.has_ids:
@@ -100,10 +103,15 @@ def _shared_sentences(
         translation = open_text(home, other)
         if not stored.has_ids:
             _check_lines(text, translation, file, theirs)
-        shared[other.language] = len(ids & translation.rows_by_id().keys())
+        matched = ids & translation.rows_by_id().keys()
+        shared[other.language] = len(matched)
+        lonely -= matched
         example = f"its first id is {excerpt(text.ids[0])}, and that of {theirs} {excerpt(translation.ids[0])}"
     if shared and not any(shared.values()):
         raise bad_input(file, None, f"it shares no id with its translations: {example}; write the ids alike")
+    if shared and len(lonely) > _USUALLY_LONELY * len(ids):
+        first = next(label for label in ids if label in lonely)
+        home.reporter.say(f"{file}: {len(lonely):,} sentences have no translation, the first with id {excerpt(first)}")
     return shared
 
 

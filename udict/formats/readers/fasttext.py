@@ -13,12 +13,8 @@ _HEADER = struct.Struct("<2i12id3i")  # magic and version; the training argument
 
 
 def read_model(member: Member, start: bytes, limit: int | None) -> tuple[Batch, Subwords | None]:
-    try:
-        from gensim.models.fasttext import load_facebook_vectors
-    except ImportError:
-        raise bad_input(
-            member, None, "a fastText model needs udict's `fasttext` extra; or give the .vec file"
-        ) from None
+    from gensim.models.fasttext import load_facebook_vectors
+
     if member.inner or len(start) < _HEADER.size:
         raise bad_input(member, None, "this fastText model is in an archive, or cut off; unpack it, or fetch it again")
     header = _HEADER.unpack_from(start)

@@ -58,7 +58,9 @@ def _check(label: str, sentence: str, name: str, number: int) -> None:
     if not label:
         raise bad_input(name, number, f"{excerpt(sentence)} has no id, as other lines do; give it one")
     if len(label) > _LONGEST_ID or len(label.split()) > _MOST_ID_WORDS:
-        raise bad_input(name, number, f"{excerpt(label)}, before the tab, is no id; give each language its own file")
+        raise bad_input(
+            name, number, f"{excerpt(label)}, before the tab, is no id; put ids first, and one language in a file"
+        )
     if "\t" in sentence:
         raise bad_input(name, number, "it has more than two columns; keep the id and the sentence of one language")
 

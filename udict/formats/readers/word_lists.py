@@ -57,7 +57,9 @@ def lines_of(stream: IO[bytes], name: str, encoding: str | None) -> list[str]:
         if len(block) == limits.LINE_BYTES and b"\n" not in block and b"\r" not in block:
             break  # refused below, without reading the rest
         if len(data) > limits.PAIR_FILE_BYTES:
-            raise bad_input(name, None, f"it is over {limits.PAIR_FILE_BYTES // 2**20} MB, the limit for a word list")
+            raise bad_input(
+                name, None, f"it is over {limits.PAIR_FILE_BYTES // 2**20} MB, the limit for a list or a text"
+            )
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise bad_input(name, None, "this is an old Excel workbook; save it as .xlsx or CSV")
     remedy = "name its encoding with --encoding, such as cp1252 or utf-16"
