@@ -52,6 +52,15 @@ def print_row(home, link, test, evidence, has_run):
     timing.print_row(*cells, *(f"{100 * share:.1f}" for share in shares))
 
 
+def add_xling(home, link, options):
+    """Both languages' vectors, and the 5,000 training pairs under the name of their file."""
+    for lang in link:
+        full_size = options.large / f"{lang}.vec"
+        file = full_size if full_size.exists() else options.data / f"vectors/{lang}.vec.gz"
+        udict.ingest_vectors(home, file, lang=lang)
+    udict.ingest_pairs(home, options.data / f"xling/yacle.train.freq.5k.{XLING[link]}.tsv", name=XLING[link])
+
+
 def main(options, folder):
     home = inputs.freedict_home(options.freedict, folder)
     tests = {link: options.data / f"xling/yacle.test.freq.2k.{code}.tsv" for link, code in XLING.items()}
@@ -59,11 +68,7 @@ def main(options, folder):
     for link, test in tests.items():
         print_row(home, link, test, "paths", has_run=False)
     for link, code in XLING.items():
-        for lang in link:
-            full_size = options.large / f"{lang}.vec"
-            file = full_size if full_size.exists() else options.data / f"vectors/{lang}.vec.gz"
-            udict.ingest_vectors(home, file, lang=lang)
-        udict.ingest_pairs(home, options.data / f"xling/yacle.train.freq.5k.{code}.tsv", langs=link, name=code)
+        add_xling(home, link, options)
         timing.udict(home.path, "train", "--langs", ",".join(link), "--dict", code)
         for evidence in ("space", "paths", "paths,space"):
             print_row(home, link, tests[link], evidence, has_run=True)

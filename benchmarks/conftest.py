@@ -17,6 +17,7 @@ def pytest_addoption(parser):
     group.addoption("--snapshot", type=Path, help="a full-size PanLex CSV snapshot, as a zip archive")
     group.addoption("--freedict", type=Path, help="a folder of lists such as fin-ita.tsv")
     group.addoption("--senses", type=Path, help="a folder of such lists with part of speech, sense and gloss")
+    group.addoption("--encodings", type=Path, help="a folder in which an encoder's encodings are kept")
     group.addoption("--vecmap", type=Path, help="a checkout of VecMap")
     group.addoption("--eflomal", type=Path, help="the program eflomal-align")
 

@@ -10,6 +10,8 @@ It prints P@1 on the rarest of XLING's training words, which it keeps back, and 
 import argparse
 import json
 import zipfile
+from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -135,6 +137,12 @@ def untrained(names, units=UNITS):
     first = 0.1 * rng.standard_normal((2 * len(names), 1 + units), "f")
     first[:, 0] = 0
     return Combiner(names, first, np.zeros(1 + units, "f"), 0.1 * rng.standard_normal(units, "f"))
+
+
+def without(combiner, kind):
+    """With no weights for one kind's features."""
+    kept = np.array([not name.startswith(f"{kind}: ") for name in combiner.names])
+    return replace(combiner, names=list(compress(combiner.names, kept)), first=combiner.first[kept.repeat(2)])
 
 
 def summary(combiner, words, found):

@@ -12,8 +12,8 @@ ASK = ("translate", "--from", "eng", "--to", "ita")
 MANY = 10_000
 
 
-def one_word(home, word):
-    return lambda: timing.udict(home.path, *ASK, word, memory=False)
+def one_word(home, word, *options):
+    return lambda: timing.udict(home.path, *options, *ASK, word, memory=False)
 
 
 @pytest.fixture(scope="module")

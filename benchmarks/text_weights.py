@@ -8,7 +8,6 @@ It prints P@1 on the words that it keeps back, and writes the weights from all w
 
 import json
 from collections import defaultdict
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from zlib import crc32
@@ -119,14 +118,9 @@ def is_kept_back(word):
     return crc32(word.encode(), 1) // 2 % KEPT_BACK == 0
 
 
-def without_text(combiner):
-    kept = [not name.startswith("text: ") for name in combiner.names]
-    names = [name for name in combiner.names if not name.startswith("text: ")]
-    return replace(combiner, names=names, first=combiner.first[[is_kept for is_kept in kept for _ in range(2)]])
-
-
 def fitted_to(found):
-    return fit_combiner(without_text(default_combiner()), found, firmness=10, passes=40, rate=0.005, only_new=True)
+    start = default_weights.without(default_combiner(), "text")
+    return fit_combiner(start, found, firmness=10, passes=40, rate=0.005, only_new=True)
 
 
 if __name__ == "__main__":

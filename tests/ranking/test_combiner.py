@@ -69,7 +69,7 @@ def test_together_the_kinds_answer_what_either_can(home, world):
 
 
 def test_an_unknown_kind_is_refused(stocked, cli):
-    assert "choose from paths, space" in cli("translate", "x", "--from", "eng", "--evidence", "text", fails=True).stderr
+    assert "choose from paths, space" in cli("translate", "x", "--from", "eng", "--evidence", "luck", fails=True).stderr
 
 
 def test_the_answers_do_not_depend_on_their_batch(stocked, world):

@@ -69,8 +69,8 @@ def test_without_pairs_the_other_evidence_tells_the_trust(home, world, install, 
     install(Oracle)
     for link in (("eng", "ita"), ("eng", "spa")):
         udict.ingest_pairs(home, world.pair_file(*link, range(200)), langs=link, name="words")
-    run = udict.train(home, "ita,spa", via="none", encoder=knows)
-    assert udict.load_run(home, run).combiner["trust"]["encoder"]["ita,spa"] == trust
+    run = udict.train(home, "ita,spa", encoder=knows)
+    assert home.open_model(run.model).combiner["trust"]["encoder"]["ita,spa"] == trust
 
 
 def test_the_commonest_words_are_prepared_and_no_word_of_a_test_alone(home, world, install):

@@ -16,8 +16,8 @@ from udict_encoder import checkpoints, encodings, engine, precision
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Model-labelled. No pair joins the two lists, so only the encoder can tell which words go together.
-ENGLISH = "dog house water night king bread horse tree mother sun book fish door moon hand wine"
-ITALIAN = "cane casa acqua notte re pane cavallo albero madre sole libro pesce porta luna mano vino"
+ENGLISH = "cat house water night queen cheese horse tree mother sun book fish door moon hand wine"
+ITALIAN = "gatto casa acqua notte regina formaggio cavallo albero madre sole libro pesce porta luna mano vino"
 PAIRS = list(zip(ENGLISH.split(), ITALIAN.split(), strict=True))
 
 
@@ -62,18 +62,18 @@ def test_two_languages_without_vectors_or_pairs_are_translated(home, checkpoint)
     run = udict.train(home, "eng,ita", encoder=MODEL)
     assert sum(map(str.__eq__, best(home, ENGLISH.split()), ITALIAN.split())) >= 14
     assert run.provenance["evidence"]["encoder"]["revision"] == checkpoint.folder.name
-    assert best(home, ["a little puppy", "\udcff", "?"])[::2] == ["cane", []]
-    (entry,) = udict.translate(home, "dog", "eng", "ita", explain=True)
+    assert best(home, ["a little kitten", "\udcff", "?"])[::2] == ["gatto", []]
+    (entry,) = udict.translate(home, "cat", "eng", "ita", explain=True)
     assert "number 1 by closeness" in entry.predicted[0].evidence["encoder"]["because"]
 
 
 def test_a_known_word_needs_no_model(home):
     udict.train(home, "eng,ita", encoder=MODEL)
     program = (
-        f"import sys, udict; (entry,) = udict.translate(udict.Home({str(home.path)!r}, db=''), 'Dog', 'eng', 'ita');"
+        f"import sys, udict; (entry,) = udict.translate(udict.Home({str(home.path)!r}, db=''), 'Cat', 'eng', 'ita');"
         "print(entry.predicted[0].word, 'torch' in sys.modules, 'huggingface_hub' in sys.modules)"
     )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["cane", "False", "False"]
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["gatto", "False", "False"]
 
 
 def test_an_interrupted_encoding_goes_on_and_no_word_is_encoded_again(home, encoded, monkeypatch):
@@ -104,10 +104,10 @@ def test_without_the_model_or_the_encodings_a_run_says_so(home, checkpoint, tmp_
     folder = shutil.copytree(checkpoint.folder, tmp_path / "model", copy_function=lambda a, b: Path(b).symlink_to(a))
     udict.train(home, "eng,ita", encoder=folder)
     shutil.rmtree(folder)
-    assert best(home, ["dog", "puppy"]) == ["cane", []]
+    assert best(home, ["cat", "kitten"]) == ["gatto", []]
     assert "is gone or has changed" in home.reporter.heard[-1]
     shutil.rmtree(home.cache / "evidence")
-    assert best(home, ["dog"]) == [[]]
+    assert best(home, ["cat"]) == [[]]
     assert any("not in this home's cache; run `udict train` again" in message for message in home.reporter.heard)
 
 

@@ -66,15 +66,15 @@ def _cached(repository: str, revision: str | None) -> Path | None:
 
 
 def _downloaded(repository: str, revision: str | None, reporter: udict.Reporter) -> Path:
-    from huggingface_hub import hf_hub_download, model_info
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, list_repo_files
 
     try:
-        description = model_info(repository, revision=revision, files_metadata=True)
-        sizes = {file.rfilename: file.size or 0 for file in description.siblings or () if _is_wanted(file.rfilename)}
-        if "config.json" not in sizes or not any(name.endswith(".safetensors") for name in sizes):
+        files = list(filter(_is_wanted, list_repo_files(repository, revision=revision)))
+        if "config.json" not in files or not any(name.endswith(".safetensors") for name in files):
             raise _without_safetensors(repository)
-        reporter.say(f"Downloading {repository}: {sum(sizes.values()) / 1e6:,.0f} MB")
-        for name in sorted(sizes, key=lambda name: name == "config.json"):
+        sizes = (get_hf_file_metadata(hf_hub_url(repository, name, revision=revision)).size or 0 for name in files)
+        reporter.say(f"Downloading {repository}: {sum(sizes) / 1e6:,.0f} MB")
+        for name in sorted(files, key=lambda name: name == "config.json"):
             path = hf_hub_download(repository, name, revision=revision)
     except udict.UdictError:
         raise

@@ -12,6 +12,7 @@ from udict.api.home.home import Home
 from udict.api.home.knowledge import knowledge_of
 from udict.api.home.stored_languages import stored_languages
 from udict.api.home.stored_texts import open_library
+from udict.api.home.stored_vectors import choose_vectors
 from udict.api.runs.stored import load_run
 from udict.api.selection import training_data
 from udict.base.errors import UdictError
@@ -73,7 +74,8 @@ def make_plan(home: Home, request: Request) -> Plan:
     earlier = base or start
     seen = earlier.seen.carried_into(codes, str(earlier.record.run).replace(" ", "_")) if earlier else Seen()
 
-    data = _gather(home, request, training_data.Wanted(codes, request.vectors, base, seen), method)
+    wanted = training_data.Wanted(codes, request.vectors, base, seen, has_encoder=bool(request.evidence))
+    data = _gather(home, request, wanted, method)
     origins = replace(data.origins, unusable=data.survey.unusable(), extends=base.record.run if base else None)
     plan = Plan(
         request.method,
@@ -94,7 +96,9 @@ def make_plan(home: Home, request: Request) -> Plan:
     if request.evidence:
         with open_shelf(home) as shelf:
             knowledge = knowledge_of(home, open_network(shelf))
-        prepared = prepare_evidence(knowledge, request.evidence, codes, data.vectors, request.evidence_words)
+        stored = choose_vectors(home, codes, request.vectors)  # also those that no map is learnt for
+        vectors = {lang: home.open_vectors(found.checksum, lang) for lang, found in stored.items()} | data.vectors
+        prepared = prepare_evidence(knowledge, request.evidence, codes, vectors, request.evidence_words)
     plan.origins = replace(plan.origins, evidence=prepared)
     return _starting_from(plan, start, keep_normalisation="normalise" in (request.settings or {})) if start else plan
 

@@ -64,6 +64,7 @@ class Wanted:
     vectors: Names | Mapping[str, str]  # as `--vectors` gives them
     base: Model | None  # a run that is extended; its vectors need not be in any set by now
     seen: Seen  # by that run, or by the one that training starts from
+    has_encoder: bool = False  # which answers without vectors, and without pairs
 
     @property
     def frozen(self) -> list[str]:
@@ -84,7 +85,7 @@ def without_pairs(home: Home, wanted: Wanted, *, needs_all: bool = True) -> Trai
     chosen |= _learnt(home, [lang for lang in fresh if lang not in chosen])
     missing = [lang for lang in fresh if lang not in chosen]
     published = [lang for lang in missing if needs_all or addresses.has_fasttext(lang)]
-    has_none = published == list(wanted.languages)
+    has_none = published == list(wanted.languages) and not wanted.has_encoder
     if published and home.offline and (needs_all or has_none):
         commands = "".join(f"\n  udict ingest vectors --lang {lang}" for lang in missing)
         raise UdictError(
@@ -155,7 +156,13 @@ def from_dictionaries(home: Home, wanted: Wanted, names: Sequence[str], via: Seq
         add_missing_languages(home, names, ["eng"], optional=True)
     library = open_library(home)
     with open_shelf(home, names) as shelf:
-        _routes(shelf, library, wanted, via)  # a mistake should show before the vectors, which may take a long download
+        try:
+            _routes(shelf, library, wanted, via)  # a mistake should show before the vectors, which take long to fetch
+        except UdictError:
+            if via or wanted.base or not wanted.has_encoder:
+                raise
+            home.reporter.say("No dictionary or text connects all these languages, so the run has no shared space")
+            return TrainingData({}, Origins(), exercises=exercises_for(shelf, library, wanted.languages, ()))
     data = without_pairs(home, wanted, needs_all=False)
     mapped = replace(wanted, languages=list(data.vectors))
 
