@@ -44,7 +44,7 @@ def test_translating_a_known_word(record, given, tmp_path):
     udict.ingest_pairs(home, given("--data") / "xling/yacle.train.freq.5k.en-it.tsv", name="xling")
 
     def asking(encoder):
-        run = udict.train(home, "eng,ita", dicts="xling", settings={"steps": 0, "rounds": 0}, encoder=encoder)
+        run = udict.train(home, "eng,ita", dicts="xling", settings={"steps": 0, "words": 0}, encoder=encoder)
         arguments = ("translate", "harbour", "--from", "eng", "--to", "ita", "--run", run.name)
         return lambda: timing.udict(home.path, *arguments, memory=False)
 

@@ -1,5 +1,6 @@
 from .api.answers.export_dictionary import export_dictionary as export_dictionary
 from .api.answers.languages import list_languages as list_languages
+from .api.answers.lookup import Lookup as Lookup
 from .api.answers.translate import Translator as Translator
 from .api.answers.translate import translate as translate
 from .api.demo import demo as demo
@@ -24,6 +25,11 @@ from .api.results.evaluate import evaluate as evaluate
 from .api.results.export import export_model as export_model
 from .api.results.export import export_vectors as export_vectors
 from .api.results.report import report as report
+from .api.review.verdicts import accept as accept
+from .api.review.verdicts import export_verdicts as export_verdicts
+from .api.review.verdicts import list_verdicts as list_verdicts
+from .api.review.verdicts import reject as reject
+from .api.review.verdicts import undo as undo
 from .api.runs.stored import delete_run as delete_run
 from .api.runs.stored import list_runs as list_runs
 from .api.runs.stored import load_run as load_run

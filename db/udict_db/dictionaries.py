@@ -91,6 +91,12 @@ def file_sources(connection: Connection, dictionary_ids: Collection[int]) -> Seq
     return connection.execute(query.order_by(sources.c.id)).all()
 
 
+def licences(connection: Connection, dictionary: Dictionary) -> dict[str, str | None]:
+    """Of its sources, by their labels."""
+    query = select(sources.c.label, sources.c.licence).filter_by(dictionary_id=dictionary.id)
+    return {row.label: row.licence for row in connection.execute(query)}
+
+
 def attestations(
     connection: Connection, first: str, second: str, dictionary_ids: Collection[int], splits: Collection[str]
 ) -> Iterator[Sequence[Row[Any]]]:

@@ -165,6 +165,20 @@ stored_files = Table(
     Column("modified", BigInteger, nullable=False),  # in nanoseconds
 )
 
+# Rows are only added. The latest of a pair that is not undone holds.
+verdicts = Table(
+    "verdicts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("first_language", Text, nullable=False),
+    Column("first", Text, nullable=False),
+    Column("second_language", Text, nullable=False),
+    Column("second", Text, nullable=False),
+    Column("is_accepted", Boolean, nullable=False),
+    Column("created", DateTime, nullable=False),  # UTC
+    Column("undone", DateTime),
+)
+
 runs = Table(
     "runs",
     metadata,

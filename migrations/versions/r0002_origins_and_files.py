@@ -1,4 +1,4 @@
-"""Where sources came from, whole copies of PanLex, the licence of vectors, texts, and the sizes and times of files."""
+"""Where sources came from, senses, whole copies of PanLex, licences, texts, verdicts, and files' sizes and times."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -46,4 +46,15 @@ def upgrade() -> None:
         sa.Column("tokens", sa.Integer, nullable=False),
         sa.Column("words", sa.Integer, nullable=False),
         sa.Column("has_ids", sa.Boolean, nullable=False),
+    )
+    op.create_table(
+        "verdicts",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("first_language", sa.Text, nullable=False),
+        sa.Column("first", sa.Text, nullable=False),
+        sa.Column("second_language", sa.Text, nullable=False),
+        sa.Column("second", sa.Text, nullable=False),
+        sa.Column("is_accepted", sa.Boolean, nullable=False),
+        sa.Column("created", sa.DateTime, nullable=False),
+        sa.Column("undone", sa.DateTime),
     )

@@ -19,7 +19,9 @@ from udict_db import vectors as vector_sets
 def remove_dictionary(home: Home, name: str) -> None:
     """Runs and data sets that were made from it stay as they are, and so does a snapshot's file."""
     with home.write() as connection:
-        dictionaries.remove(connection, *choose_dictionaries(connection, [name]))
+        if not (chosen := choose_dictionaries(connection, [name])):
+            raise UdictError("The accepted pairs are verdicts; take one back with `udict review undo`.")
+        dictionaries.remove(connection, *chosen)
     home.tidy()
 
 

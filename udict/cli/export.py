@@ -48,11 +48,16 @@ def vectors(home: udict.Home, **options: Any) -> None:
 @root.langs("eng,ita", "Two languages, or more for one row a concept. Default: all.", required=False)
 @output_file
 @click.option(
-    "--format", type=click.Choice(["tsv", "csv", "jsonl", "parquet"]), help="Default: by the file's name, else tsv."
+    "--format",
+    type=click.Choice(["tsv", "csv", "jsonl", "parquet", "xlsx", "html", "ifo", "lift", "tei"]),
+    help="Default: by the file's name, else tsv. ifo is StarDict.",
 )
 @click.option("-k", "--k", default=1, type=click.IntRange(1), metavar="N", help="Predictions per word. Default: 1.")
 @click.option(
-    "--min-confidence", default=0.0, type=click.FloatRange(0, 1), metavar="P", help="Leave out less likely predictions."
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Leave out less likely predictions. Default: 0.8 for xlsx, html, ifo, lift and tei, else 0.",
 )
 @click.option("--mutual", is_flag=True, help="Only predictions whose own best translation is the word.")
 @click.option("--headwords", type=root.PATH, metavar="FILE", help="Only these words, one a line.")
@@ -61,6 +66,7 @@ def vectors(home: udict.Home, **options: Any) -> None:
 )
 @click.option("--only-new", is_flag=True, help="Only words that no dictionary translates.")
 @click.option("--examples", is_flag=True, help="Add a sentence from the texts, and its translation.")
+@click.option("--for-review", is_flag=True, help="Keep all predictions, and add columns for verdicts.")
 @click.option("--all-words", is_flag=True, help="Keep numbers and punctuation.")
 @click.option("--no-lookup", is_flag=True, help="Read no dictionary: give a run's own predictions.")
 @root.via
@@ -70,7 +76,7 @@ def vectors(home: udict.Home, **options: Any) -> None:
 def dictionary(home: udict.Home, no_lookup: bool, **options: Any) -> None:
     """Write attested and predicted translations, or a dictionary of concepts. It needs no run."""
     rows = udict.export_dictionary(home, lookup=not no_lookup, **options)
-    home.reporter.say(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {options['output']}")
+    home.reporter.say(f"Wrote {rows:,} {'entry' if rows == 1 else 'entries'} to {options['output']}")
     if not rows:
         home.reporter.say("Nothing was attested or predicted for these words and options.")
 

@@ -38,11 +38,13 @@ class _Readers(click.Group):
 
         @root.with_home
         def run(home: udict.Home, location: str | None, **options: Any) -> None:
-            from udict.api.ingest.outcomes import IngestedText, IngestedVectors
+            from udict.api.ingest.outcomes import IngestedText, IngestedVectors, IngestedVerdicts
 
             result = reader.ingest(home, location, **options)
             if isinstance(result, IngestedVectors):
                 _show_vectors(result)
+            elif isinstance(result, IngestedVerdicts):
+                output.line(str(result))
             elif isinstance(result, IngestedText):
                 _show_text(result)
             else:

@@ -41,8 +41,7 @@ def commonest_words(knowledge: Knowledge, lang: str, vectors: Vectors | None, mo
     """The vectors', the texts' and the dictionaries' take turns, each in its own order, and each word comes once."""
     orders = [vectors.words if vectors else (), _by_meanings(knowledge.dictionaries, lang, _SPARE * most)]
     if knowledge.texts.has(lang):
-        corpus = knowledge.texts.corpus(lang)
-        orders.append([corpus.words[number] for number in np.argsort(-corpus.counts, kind="stable")])
+        orders.append(knowledge.texts.corpus(lang).commonest)
     return list(islice(_distinct(filter(None, chain.from_iterable(zip_longest(*orders))), lang), most))
 
 

@@ -34,7 +34,9 @@ def explanation(search: TextSearch, query: int, candidate: str) -> dict[str, Any
     translation = int(search.links.target.find([candidate])[0])
     chain = next(_chains(search, query, translation), [])
     examples = [
-        _example(link.links, *pair) for link in chain for pair in link.links.examples(link.word, link.translation)
+        described_example(link.links, *pair)
+        for link in chain
+        for pair in link.links.examples(link.word, link.translation)
     ]
     because = ", and ".join(map(str, chain)) or "it is a part of a word that a related word is aligned with"
     return {"because": because, "examples": examples}
@@ -63,7 +65,7 @@ def _bridges(search: TextSearch, word: int, translation: int) -> Iterator[list[_
                 yield [_Link(outward, word, pivot), _Link(onward, pivot, translation)]
 
 
-def _example(links: Links, ours: Passage, theirs: Passage) -> dict[str, Any]:
+def described_example(links: Links, ours: Passage, theirs: Passage) -> dict[str, Any]:
     """`start` and `end` count the characters before the word, and up to its end."""
     sides = {"source": (links.source.lang, ours), "target": (links.target.lang, theirs)}
     described: dict[str, Any] = {"text": ours.text, "id": ours.id}

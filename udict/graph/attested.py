@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from udict.base.languages import LanguagePair
+from udict.data.verdicts import ACCEPTED
 from udict.data.words import lower_case, plain_form
 from udict.graph.headwords import find_headwords, find_lemmas, has_stemmer
 from udict.graph.network import Network, Sense
@@ -19,6 +20,11 @@ class Attested(NamedTuple):
     score: float  # PanLex's: each source group's best quality, summed
     sources: list[str]
     senses: tuple[Sense, ...] = ()  # those that it translates, the best attested first
+
+    @property
+    def is_accepted(self) -> bool:
+        """Whether a person has."""
+        return ACCEPTED in self.sources
 
 
 class Listing(NamedTuple):
@@ -40,37 +46,41 @@ class _Link(NamedTuple):
 def look_up(network: Network, words: Sequence[str], link: LanguagePair) -> list[Listing | None]:
     """The entry of each word as it is written, or as a dictionary would write it, or else of its lemma."""
     headwords = find_headwords(network, words, link[0])
-    links = _links(network, [word for spellings in headwords for own in spellings for word in own], link[1])
+    links = _links(network, [word for spellings in headwords for own in spellings for word in own], link)
     texts = dict(zip(links, network.texts(list(links)), strict=True))
 
     def listing(typed: str, spellings: list[list[int]]) -> Listing | None:
         for own in spellings:
             if listed := [word for word in own if word in links]:
                 word = min(listed, key=lambda word: _distance(typed, texts[word], link[0]))
-                return Listing(texts[word], _translations(network, links[word], link))
+                others = (found for other in listed if other != word for found in links[other])
+                accepted = [found for found in others if network.label(found.meaning) == ACCEPTED]
+                return Listing(texts[word], _translations(network, links[word] + accepted, link))
         return None
 
     listings = list(map(listing, words, headwords))
     lacking = [place for place, found in enumerate(listings) if found is None] if has_stemmer(link[0]) else []
     lemmas = find_lemmas(network, [words[place] for place in lacking], link[0])
-    lemma_links = _links(network, [lemma for lemma in lemmas if lemma is not None], link[1])
+    lemma_links = _links(network, [lemma for lemma in lemmas if lemma is not None], link)
     for place, lemma in zip(lacking, lemmas, strict=True):
         if lemma is not None and lemma in lemma_links and _is_mere_form(network, headwords[place], lemma):
             listings[place] = Listing(network.texts([lemma])[0], _translations(network, lemma_links[lemma], link), True)
     return listings
 
 
-def _links(network: Network, headwords: Sequence[int], target: str) -> dict[int, list[_Link]]:
-    """By headword. A pair that scores 0 or less is not attested."""
+def _links(network: Network, headwords: Sequence[int], direction: LanguagePair) -> dict[int, list[_Link]]:
+    """By headword. A pair that scores 0 or less, or is rejected, is not attested."""
     words = np.unique(np.array(headwords, np.int64))
     owners, meanings = network.meanings(words)
-    places, translations = network.members(meanings, target)
+    places, translations = network.members(meanings, direction[1])
     meanings = meanings[places]
     columns = (meanings, network.witnesses(meanings), network.qualities(meanings), network.sizes(meanings))
     rows = zip(network.texts(translations), *(column.tolist() for column in columns), strict=True)
     links = defaultdict(list)
+    rejects = network.verdicts.has_rejections(direction)
     for word, link in zip(words[owners[places]].tolist(), map(_Link._make, rows), strict=True):
-        if link.quality > 0:
+        is_rejected = rejects and network.verdicts.rejects(network.texts([word])[0], link.translation, direction)
+        if link.quality > 0 and not is_rejected:
             links[word].append(link)
     return dict(links)
 

@@ -4,11 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from udict.base.languages import own_name
+from udict.data.verdicts import NO_VERDICTS, Verdicts, both_ways
 from udict.data.words import fold
 from udict.graph.graph import Graph
 
@@ -67,8 +69,14 @@ class _Layer:
 class Network:
     """All loaded dictionaries. Words and meanings are numbers, and methods take arrays of them."""
 
-    def __init__(self, parts: Sequence[Part], remember: Remember = lambda name, compute: compute()) -> None:
+    def __init__(
+        self,
+        parts: Sequence[Part],
+        remember: Remember = lambda name, compute: compute(),
+        verdicts: Verdicts = NO_VERDICTS,
+    ) -> None:
         """The largest part should come first, since the words of each later one are matched with those before it."""
+        self.verdicts = verdicts
         self._layers: list[_Layer] = []
         self._searches: Counter[str] = Counter()
         self._indexes: dict[str, dict[str, list[int]]] = {}
@@ -185,6 +193,17 @@ class Network:
     @cached_property
     def has_glosses(self) -> bool:
         return any(layer.graph.describes_senses for layer in self._layers)
+
+    @cached_property
+    def rejected_steps(self) -> np.ndarray:
+        """From word to word, as rising keys with the first in their upper half."""
+        keys = set()
+        for (source, word), (target, translation) in both_ways(self.verdicts.rejected):
+            (ours,), (theirs,) = self.find(source, [word]), self.find(target, [translation])
+            for a, b in product(zip(ours, self.texts(ours), strict=True), zip(theirs, self.texts(theirs), strict=True)):
+                if self.verdicts.rejects(a[1], b[1], (source, target)):
+                    keys.add(a[0] << 32 | b[0])
+        return np.array(sorted(keys), np.int64)
 
     def vocabulary_sizes(self) -> Counter[str]:
         """The number of words of each language."""

@@ -121,6 +121,8 @@ class Walker:
         queries = front.queries[parents]
         allowed = meanings != front.meanings[parents]
         allowed &= ~_among(pair_keys(queries, meanings), self._hidden)
+        if self._network.verdicts.rejected:
+            allowed &= ~_among(pair_keys(front.words[parents], words), self._network.rejected_steps)
         if lang is None:
             allowed &= ~_among(pair_keys(queries, words), self._own_words)
         return parents[allowed], meanings[allowed], words[allowed]

@@ -42,6 +42,11 @@ class Corpus:
         self.words = [spellings[first] for first in np.unique(numbers, return_index=True)[1].tolist()]
         self.counts = np.bincount(numbers, np.concatenate([text.counts for text in texts.values()]))
 
+    @cached_property
+    def commonest(self) -> list[str]:
+        """The words, by falling count."""
+        return [self.words[number] for number in np.argsort(-self.counts, kind="stable")]
+
     def find(self, words: Iterable[str]) -> np.ndarray:
         """Each word's number, or MISSING."""
         return self.find_forms(map(self._fold, words))

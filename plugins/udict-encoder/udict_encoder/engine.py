@@ -1,5 +1,6 @@
 """Encoding words with a loaded model. Importing this takes seconds, so known words are answered without it."""
 
+import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -19,6 +20,7 @@ _TOKENS_AT_ONCE = {"cpu": 768, "cuda": 65_536, "mps": 8192}
 class Engine:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        self._lock = threading.Lock()  # a tokenizer serves one thread at a time
         logging.disable_progress_bar()
         try:
             self._model = SentenceTransformer(
@@ -37,7 +39,8 @@ class Engine:
     def encode(self, words: Sequence[str], advance: Callable[[int], None] = lambda count: None) -> np.ndarray:
         """A row of length 1 for each. Words of equal length in tokens go together, so that none is padded."""
         texts = [word.replace("_", " ").encode(errors="replace").decode() for word in words]
-        tokens = self._model.tokenizer(texts, truncation=True, max_length=_LONGEST)["input_ids"]
+        with self._lock:
+            tokens = self._model.tokenizer(texts, truncation=True, max_length=_LONGEST)["input_ids"]
         lengths = np.array(list(map(len, tokens)))
         order = np.argsort(lengths, kind="stable")
         parts = []

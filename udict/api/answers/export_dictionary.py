@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from udict.api.answers.articles import book_of
 from udict.api.answers.examples import EXAMPLE_COLUMNS, with_examples
 from udict.api.answers.witnesses import Witnesses
 from udict.api.dictionaries.pairs import Names, scored_pairs
@@ -17,8 +18,13 @@ from udict.base.errors import UdictError
 from udict.base.languages import LanguagePair, languages
 from udict.data.vectors import MISSING, Vectors
 from udict.data.words import folding
+from udict.formats.publishing.markup import write_lift, write_tei
+from udict.formats.publishing.page import write_page
+from udict.formats.publishing.stardict import write_stardict
+from udict.formats.publishing.workbook import write_workbook
 from udict.formats.readers.word_lists import read_words
-from udict.formats.writers.tables import table_format, write_table
+from udict.formats.writers.formats import DICTIONARIES, output_format
+from udict.formats.writers.tables import write_table
 from udict.model.concepts import Concept, concepts
 from udict.model.entries import CONCEPT_WORDS, Choice, Entry, Guess, Guesser, Known, entries
 from udict.operations.contract import Backend
@@ -26,6 +32,9 @@ from udict.parallel.corpus import Corpus
 from udict.ranking.predicting import COMBINED
 from udict_db.runs import Run
 
+_CONFIDENT = 0.8
+_PUBLISHERS = {"xlsx": write_workbook, "html": write_page, "ifo": write_stardict, "lift": write_lift, "tei": write_tei}
+_REVIEW_COLUMNS = dict.fromkeys(("verdict", "correction", "source language", "target language"), str)
 _COLUMNS = dict(zip(Entry._fields, (str, str, str, float, float), strict=True))
 
 
@@ -37,25 +46,28 @@ def export_dictionary(
     langs: Names = (),
     format: str | None = None,
     k: int = 1,
-    min_confidence: float = 0,
+    min_confidence: float | None = None,
     mutual: bool = False,
     headwords: str | Path | Sequence[str] | None = None,
     limit: int | None = None,
     only_new: bool = False,
     all_words: bool = False,
     examples: bool = False,
+    for_review: bool = False,
     lookup: bool = True,
     via: Names = (),
     evidence: Names = (),
     backend: str | Backend = "auto",
 ) -> int:
-    """Write the dictionary of two languages or, of more, one row for each concept. Returns the number of rows.
+    """Write the dictionary of two languages or, of more, one row for each concept. Returns its rows or articles.
 
     The headwords are a file's or a list's, or the `limit` commonest words, or all words and all attested phrases.
     With `only_new`, only those that no dictionary translates. Without `lookup` there are predictions alone: a run's
     own, unless `evidence` is named. With `examples`, each row has a sentence from the texts, and its translation.
+    The formats that people read have only confident predictions by default. `for_review` keeps all, and gives a table
+    the columns `verdict` and `correction`.
     """
-    kind = table_format(Path(output), format)
+    kind = output_format(Path(output), DICTIONARIES, format)
     combined = lookup or bool(evidence)
     witnesses = Witnesses(home, run, evidence, backend=backend, keep_arrays=False, dictionaries=combined)
     codes = languages(witnesses.resolve(langs) or witnesses.companions(None, "--langs"), at_least=2)
@@ -63,17 +75,25 @@ def export_dictionary(
         raise UdictError("--only-new compares with the dictionaries of two languages; name two, without --no-lookup.")
     if examples and len(codes) > 2:
         raise UdictError("--examples gives a sentence and its translation; name two languages with --langs.")
+    if (kind in _PUBLISHERS or for_review) and len(codes) > 2:
+        raise UdictError(f"{'--for-review' if for_review else kind} is for two languages; name them with --langs.")
+    if min_confidence is None:
+        min_confidence = _CONFIDENT if kind in _PUBLISHERS and combined and not for_review else 0
     choice = Choice(k, min_confidence, mutual, all_words)
     compiler = _Compiler(witnesses, codes, choice, _known(home, codes, via) if lookup else {}, combined)
     compiler.check()
     words = read_words(Path(headwords)) if isinstance(headwords, str | Path) else headwords
     with home.reporter.task(f"Writing {output}"):
         if len(codes) == 2:
-            rows = compiler.bilingual((codes[0], codes[1]), words, limit, only_new=only_new)
-            if examples:
-                illustrated = with_examples(witnesses.texts, (codes[0], codes[1]), rows)
-                return write_table(Path(output), _COLUMNS | EXAMPLE_COLUMNS, illustrated, kind)
-            return write_table(Path(output), _COLUMNS, rows, kind)
+            link = codes[0], codes[1]
+            listed = compiler.bilingual(link, words, limit, only_new=only_new)
+            if kind in _PUBLISHERS:
+                book = book_of(witnesses, link, listed, examples=examples)
+                _PUBLISHERS[kind](Path(output), book)
+                return len(book.articles)
+            rows = with_examples(witnesses.texts, link, listed) if examples else listed
+            columns = _COLUMNS | (EXAMPLE_COLUMNS if examples else {}) | (_REVIEW_COLUMNS if for_review else {})
+            return write_table(Path(output), columns, ((*row, *[None, None, *link] * for_review) for row in rows), kind)
         found = compiler.concepts(words, CONCEPT_WORDS if limit is None else limit)
         return write_table(Path(output), _concept_columns(codes), (_concept_row(one, codes) for one in found), kind)
 
@@ -90,6 +110,9 @@ def _known(home: Home, codes: Sequence[str], via: Names) -> dict[LanguagePair, K
             for first, second, score, derived in zip(*table.to_pydict().values(), strict=True):
                 if score > 0:
                     by_word[first].append(Entry(first, second, "two-hop" if derived else "attested", None, score))
+            for word, own in by_word.items() if shelf.verdicts.accepted else ():
+                accepted = shelf.verdicts.accepted_for(word, link)
+                own.sort(key=lambda entry: entry.translation not in accepted)
             known[link] = dict(by_word)
     return known
 

@@ -24,7 +24,11 @@ class Language:
 
 def list_languages(home: Home, search: str = "") -> list[Language]:
     """Those whose code or name holds `search`, or all: the one that it names first, and then the largest."""
-    witnesses = Witnesses(home)
+    return languages_of(Witnesses(home), search)
+
+
+def languages_of(witnesses: Witnesses, search: str = "") -> list[Language]:
+    home = witnesses.home
     with home.read() as connection:
         vectors = {found.language: found.words for found in vector_sets.every(connection) if found.is_default}
     sizes = witnesses.network.vocabulary_sizes()

@@ -31,7 +31,8 @@ def score_combined(
     rows = model.vectors[link[0]].find(words).tolist() if model and has_vectors else [MISSING] * len(words)
 
     answers = []
-    for word, row, found in zip(words, rows, witnesses.predict(words, link, max(ks), COMBINED), strict=True):
+    predictions = witnesses.predictor(*link).predict(words, *link, max(ks))  # a rejection is an own entry too
+    for word, row, found in zip(words, rows, predictions, strict=True):
         forms = (fold(guess.word, link[1]) for guess in found)
         rank = next((place for place, form in enumerate(forms, 1) if form in expected[word]), None)
         predicted = [guess.word for guess in found[:SHOWN]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from udict.api.answers.witnesses import Witnesses
@@ -68,6 +68,8 @@ class Translation:
             senses = [entry.sense] if entry.sense else []
         else:
             described |= {"sources": entry.sources, "kind": "attested"}
+            if entry.is_accepted:
+                described["verdict"] = "accepted"
             if self.is_inflected:
                 described["lemma"] = self.headword
             senses = list(entry.senses)
@@ -103,6 +105,7 @@ class Translator:
     run: by default, for each target, the latest that has both languages, if any.
     lookup: whether attested words are given. Without it, a run's own predictions answer unless `evidence` is named.
     retrieval: `combined`, from the kinds of `evidence` named or from all, or one of the run's own rules.
+    witnesses: what several translators share, in place of `run` and `evidence`.
     """
 
     def __init__(
@@ -115,18 +118,20 @@ class Translator:
         lookup: bool = True,
         retrieval: str | None = None,
         evidence: str | Iterable[str] = (),
+        witnesses: Witnesses | None = None,
     ) -> None:
         self._lookup = lookup
         self._retrieval = retrieval or (COMBINED if lookup or evidence else None)
         if evidence and self._retrieval != COMBINED:
             raise UdictError(f"--evidence chooses what `combined` draws on, so it does not go with {retrieval}.")
-        self._witnesses = Witnesses(home, run, evidence, dictionaries=lookup or self._retrieval == COMBINED)
+        needs_dictionaries = lookup or self._retrieval == COMBINED
+        self._witnesses = witnesses or Witnesses(home, run, evidence, dictionaries=needs_dictionaries)
         self.source = self._witnesses.language(source)
         self.targets = self._witnesses.resolve(targets) or self._usual_targets()
         if self.source in self.targets:
             raise UdictError(f"{self.source} is the language of the words, so leave it out of --to.")
         self._check_directions()
-        self._near_spellings = cache(self._suggest)
+        self._near_spellings = lru_cache(1024)(self._suggest)
 
     def translate(self, words: str | Iterable[str], k: int = 5, *, explain: bool = False) -> list[Translation]:
         """Word by word, into each target. With `explain`, each prediction's evidence has its reasons."""
@@ -200,14 +205,15 @@ class Translator:
 
 
 def _best(attested: list[Attested], predicted: list[Prediction], k: int, form: Folding) -> list[Attested]:
-    """The best of each sense, and then the highest scores, so that a small k leaves out synonyms and not senses.
+    """The accepted, the best of each sense, then the highest scores. So a small k drops synonyms, not senses.
 
     The predictions decide between equal scores, which are many in a plain list of pairs.
     """
     places = {form(entry.word): place for place, entry in reversed(list(enumerate(predicted)))}
     ordered = sorted(attested, key=lambda entry: (-entry.score, places.get(form(entry.word), k), entry.word))
     leaders = {sense: entry.word for entry in reversed(ordered) for sense in entry.senses or [None]}
-    kept = sorted(ordered, key=lambda entry: entry.word not in leaders.values())[:k]
+    ordered.sort(key=lambda entry: not entry.is_accepted)
+    kept = sorted(ordered, key=lambda entry: not (entry.is_accepted or entry.word in leaders.values()))[:k]
     return [entry for entry in ordered if entry in kept]
 
 

@@ -1,8 +1,8 @@
 """Choosing the run and the evidence that answer in each direction."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
 from udict.api.dictionaries.network import open_network
 from udict.api.dictionaries.partial_copies import is_partial
@@ -12,7 +12,9 @@ from udict.api.home.knowledge import knowledge_of
 from udict.api.runs.stored import list_runs, load_run, open_run
 from udict.base.errors import UdictError
 from udict.base.languages import LanguagePair, language, languages, own_name
+from udict.data.words import fold
 from udict.evidence.discovery import open_evidence
+from udict.graph.headwords import spellings
 from udict.graph.network import Network
 from udict.model.model import Model
 from udict.operations.contract import Backend
@@ -37,8 +39,12 @@ class Witnesses:
         backend: str | Backend = "numpy",
         keep_arrays: bool = True,
         dictionaries: bool = True,
+        earlier: "Witnesses | None" = None,
     ) -> None:
-        """`keep_arrays` is `load_run`'s `cache`. Without `dictionaries`, none is read."""
+        """`keep_arrays` is `load_run`'s `cache`. Without `dictionaries`, none is read.
+
+        The runs that `earlier` has opened are not opened again, and so stay prepared.
+        """
         self.home = home
         self._kinds = evidence.replace(",", " ").lower().split() if isinstance(evidence, str) else list(evidence)
         self._backend = backend
@@ -47,6 +53,8 @@ class Witnesses:
         self._predictors: dict[Model | None, Predictor] = {}
         self._named = run if run is None or isinstance(run, Model) else self._load(run)
         self._runs = [] if run else [found for found in reversed(list_runs(home)) if found.model]
+        if earlier:
+            self._models = {one.name: earlier._models[one.name] for one in self._runs if earlier._has_opened(one)}
         with home.read() as connection:
             self._with_vectors = {found.language for found in vector_sets.every(connection)}
         self.network = Network([])
@@ -57,9 +65,9 @@ class Witnesses:
                 self.network = open_network(shelf)
                 self._listed = shelf.languages
                 self._is_partial = any(map(is_partial, shelf.dictionaries))
-        self._knowledge = knowledge_of(home, self.network)
-        self.texts = self._knowledge.texts
-        self.headwords_like = cache(self._headwords_like)
+        self.knowledge = knowledge_of(home, self.network)
+        self.texts = self.knowledge.texts
+        self.headwords_like = lru_cache(1024)(self._headwords_like)
 
     @cached_property
     def languages_of_runs(self) -> set[str]:
@@ -118,7 +126,24 @@ class Witnesses:
     def predict(
         self, words: Sequence[str], link: LanguagePair, k: int, rule: str, *, explain: bool = False
     ) -> list[list[Prediction]]:
-        """By all the evidence, or by one of the run's own rules."""
+        """By all the evidence, or by one of the run's own rules; but nothing that a person has rejected."""
+        verdicts = self.network.verdicts
+        if not verdicts.has_rejections(link):
+            return self._predict(words, link, k, rule, explain=explain)
+        rejected = [{fold(other, link[1]) for other in self._rejected(word, link)} for word in words]
+        found = self._predict(words, link, k + max(map(len, rejected), default=0), rule, explain=explain)
+        return [
+            [guess for guess in guesses if fold(guess.word, link[1]) not in wrong][:k]
+            for guesses, wrong in zip(found, rejected, strict=True)
+        ]
+
+    def _rejected(self, word: str, link: LanguagePair) -> list[str]:
+        verdicts = self.network.verdicts
+        return [other for spelling in spellings(word, link[0]) for other in verdicts.rejected_for(spelling, link)]
+
+    def _predict(
+        self, words: Sequence[str], link: LanguagePair, k: int, rule: str, *, explain: bool
+    ) -> list[list[Prediction]]:
         if rule == COMBINED:
             return self.predictor(*link).predict(words, *link, k, explain=explain)
         if self.refusal(*link):
@@ -137,7 +162,7 @@ class Witnesses:
     def predictor(self, source: str, target: str) -> Predictor:
         model = self.model(source, target)
         if model not in self._predictors:
-            kinds = open_evidence(replace(self._knowledge, model=model, guessers=[]), self._kinds, self.home.reporter)
+            kinds = open_evidence(replace(self.knowledge, model=model, guessers=[]), self._kinds, self.home.reporter)
             self._predictors[model] = Predictor(kinds, combiner_of(model))
         return self._predictors[model]
 
@@ -153,6 +178,16 @@ class Witnesses:
             return None
         reasons = filter(None, (kind.lacks(source, target) for kind in predictor.kinds))
         return f"There is no evidence from {source} to {target}: {'; and '.join(reasons)}."
+
+    def by_frequency(self, lang: str) -> Iterator[Sequence[str]]:
+        """A language's words, commonest first: those of the latest run's vectors, and those of the texts."""
+        if (model := self.model(lang, lang)) and lang in model.maps:
+            yield model.vectors[lang].words
+        if self.texts.has(lang):
+            yield self.texts.corpus(lang).commonest
+
+    def _has_opened(self, run: Run) -> bool:
+        return run.name in self._models and run in self._runs
 
     def _headwords_like(self, lang: str, beginning: str) -> list[str]:
         written = self.texts.corpus(lang).forms if self.texts.has(lang) else ()

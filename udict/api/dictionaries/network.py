@@ -5,18 +5,15 @@ one for what was added since, so that adding a short list does not cost a pass o
 """
 
 import hashlib
-import os
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sqlalchemy import Row
 
+from udict.api.dictionaries.cached_graphs import discard_all, in_cache, kept_or_made, names_in
 from udict.api.dictionaries.shelf import Shelf
-from udict.base.errors import UdictError
-from udict.base.files import SCRATCH_PREFIX, discard, scratch_folder
 from udict.graph.graph import Graph
 from udict.graph.network import Network, Part, usual_quality
 from udict.graph.storage import FORMAT, Folder
@@ -38,24 +35,16 @@ def open_network(shelf: Shelf) -> Network:
     if sources := contents.stored_sources(shelf.connection):
         parts += _cached_parts(shelf, sources)
     parts.sort(key=lambda part: -len(part.graph.words))
-    return Network(parts, ArrayCache(shelf.home.cache / "arrays", "network").get)
+    return Network(parts, ArrayCache(shelf.home.cache / "arrays", "network").get, shelf.verdicts)
 
 
 def _cached_parts(shelf: Shelf, sources: Sequence[Row[Any]]) -> list[Part]:
-    home = shelf.home
-    folder = home.cache / "networks" / home.store.identity
     names = _names_of_beginnings(shelf, sources)
-    try:
-        return _parts_in(folder, shelf, sources, names)
-    except OSError:  # a full or read-only disk costs time, not the answer
-        from tempfile import TemporaryDirectory
-
-        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            return _parts_in(Path(scratch), shelf, sources, names)
+    return in_cache(shelf.home, "networks", lambda folder: _parts_in(folder, shelf, sources, names))
 
 
 def _parts_in(folder: Path, shelf: Shelf, sources: Sequence[Row[Any]], names: Sequence[str]) -> list[Part]:
-    kept = set(os.listdir(folder)) if folder.is_dir() else set()  # noqa: PTH208 - only the names are wanted
+    kept = names_in(folder)
     covered = max((count for count, name in enumerate(names, 1) if name in kept), default=0)
     parts = [_part(folder / names[covered - 1], shelf, sources[:covered])] if covered else []
     if covered < len(sources):
@@ -64,10 +53,7 @@ def _parts_in(folder: Path, shelf: Shelf, sources: Sequence[Row[Any]], names: Se
             parts.append(_part(folder / recent, shelf, sources[covered:]))
         else:
             parts = [_part(folder / names[-1], shelf, sources)]
-        for name in kept - {part.name for part in parts}:
-            if not name.startswith(SCRATCH_PREFIX):
-                with suppress(OSError):
-                    discard(folder / name)
+        discard_all(folder, kept - {part.name for part in parts})
     return parts
 
 
@@ -88,18 +74,13 @@ def _are_few(shelf: Shelf, first_source: int, earlier: Part) -> bool:
 
 
 def _part(path: Path, shelf: Shelf, sources: Sequence[Row[Any]]) -> Part:
-    with suppress(UdictError):  # a damaged one is made again
-        return _opened(path)
-    from udict.api.dictionaries.indexing import write_index
+    def write(folder: Path) -> None:
+        from udict.api.dictionaries.indexing import write_index
 
-    discard(path)
-    with shelf.home.reporter.task("Indexing the dictionaries"), scratch_folder(path.parent) as scratch:
-        write_index(shelf.connection, sources, scratch)
-        part = _opened(scratch, path.name)
-        with suppress(OSError):  # another process was quicker
-            scratch.rename(path)
-    return part
+        with shelf.home.reporter.task("Indexing the dictionaries"):
+            write_index(shelf.connection, sources, folder)
 
+    def read(folder: Path) -> Part:
+        return Part(Graph(folder), path.name, Folder(folder).array("usual_qualities"))
 
-def _opened(path: Path, name: str = "") -> Part:
-    return Part(Graph(path), name or path.name, Folder(path).array("usual_qualities"))
+    return kept_or_made(path, write, read)

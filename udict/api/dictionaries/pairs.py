@@ -51,7 +51,7 @@ def scored_pairs(
 ) -> pa.Table:
     """The table of `pairs`, from a shelf that is open."""
     direct = direct_scores(shelf.attested(link, splits), score)
-    derived = two_hop_scores(shelf.hops(link, pivots, splits))
+    derived = shelf.unrejected(two_hop_scores(shelf.hops(link, pivots, splits)), link)
     if pivots:
         derived = derived.join(direct.select(["first", "second"]), ["first", "second"], join_type="left anti")
         shelf.home.reporter.say(f"{len(direct):,} direct pairs, and {len(derived):,} more through {', '.join(pivots)}")

@@ -5,9 +5,9 @@ from udict_db.dictionaries import Dictionary
 
 
 def aliases(dictionary: Dictionary) -> dict[str, str]:
-    """Further names of a dictionary's languages, each with the stored one. Only a copy of PanLex has any."""
+    """Further names of a dictionary's languages, each with the stored one. Only PanLex and the verdicts have any."""
     found = {}
-    for name in MAIN_VARIETY if dictionary.origin else ():
+    for name in MAIN_VARIETY if dictionary.origin or dictionary.graph else ():
         if name in dictionary.languages:  # udict 0.1.0 stored `tat-000` as `tat`
             found[f"{name}-000"] = name
         if own_name(name) in dictionary.languages:

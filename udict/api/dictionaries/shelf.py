@@ -14,11 +14,13 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, Row
 
+from udict.api.dictionaries.accepted import accepted_dictionary, read_verdicts
 from udict.api.dictionaries.panlex_names import aliases, every_name
 from udict.api.dictionaries.partial_copies import hint, ingest_command, is_partial, unloaded
 from udict.api.home.home import Home
 from udict.base.errors import UdictError, unknown
 from udict.base.languages import LanguagePair
+from udict.data.verdicts import ACCEPTED, Verdicts
 from udict.graph import Graph
 from udict_db import dictionaries
 from udict_db.dictionaries import Dictionary
@@ -37,17 +39,22 @@ def open_shelf(home: Home, names: Sequence[str] = ()) -> Iterator[Shelf]:
             chosen = choose_dictionaries(connection, names)
             graphs = _open_graphs(home, chosen)
             if graphs is not None:
-                yield Shelf(home, connection, chosen, graphs)
+                judged = read_verdicts(connection)
+                if judged.accepted and (not names or ACCEPTED in names):
+                    accepted, graph = accepted_dictionary(home, judged)
+                    graphs[accepted.id] = graph
+                    chosen.append(accepted)
+                yield Shelf(home, connection, chosen, graphs, judged)
                 return
 
 
 def choose_dictionaries(connection: Connection, names: Sequence[str]) -> list[Dictionary]:
-    """The dictionaries named, or all."""
+    """The stored dictionaries named, or all."""
     known = dictionaries.every(connection)
     for name in names:
-        if name not in known:
+        if name not in known and name != ACCEPTED:
             raise unknown("dictionary", name, known, NO_DICTIONARY)
-    return [known[name] for name in names or sorted(known)]
+    return [known[name] for name in names or sorted(known) if name in known]
 
 
 def _open_graphs(home: Home, chosen: Sequence[Dictionary]) -> dict[int, Graph] | None:
@@ -70,6 +77,7 @@ class Shelf:
     connection: Connection
     dictionaries: Sequence[Dictionary]
     graphs: Mapping[int, Graph]  # by dictionary id; they hold only training pairs
+    verdicts: Verdicts  # what they reject, no dictionary attests
 
     @cached_property
     def languages(self) -> set[str]:
@@ -112,9 +120,22 @@ class Shelf:
             attestation_table(dictionaries.attestations(self.connection, *stored, ids, splits))
             for stored, ids in self.rows_with(link).items()
         ]
-        if "train" in splits:
-            parts += [graph_attestations(graph, stored, owner) for owner, graph, stored in self.graphs_with(link)]
-        return pa.concat_tables([ATTESTATIONS.empty_table(), *parts])
+        if "train" not in splits:
+            return pa.concat_tables([ATTESTATIONS.empty_table(), *parts])
+        parts += [graph_attestations(graph, stored, owner) for owner, graph, stored in self.graphs_with(link)]
+        return self.unrejected(pa.concat_tables([ATTESTATIONS.empty_table(), *parts]), link)
+
+    def unrejected(self, pairs: pa.Table, link: LanguagePair) -> pa.Table:
+        """Of a table with the columns `first` and `second`."""
+        if not (len(pairs) and self.verdicts.has_rejections(link)):
+            return pairs
+        rows = zip(pairs["first"].to_pylist(), pairs["second"].to_pylist(), strict=True)
+        return pairs.filter([not self.verdicts.rejects(first, second, link) for first, second in rows])
+
+    def licences(self, dictionary: Dictionary) -> dict[str, str | None]:
+        """Of a dictionary's sources, by their labels."""
+        stored = dictionaries.licences(self.connection, dictionary)
+        return stored or ({ACCEPTED: None} if dictionary.name == ACCEPTED else {})
 
     def count_links(self, link: LanguagePair, most: int) -> int:
         """The training attestations of two languages, counted only up to `most`."""

@@ -7,6 +7,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from udict.api.review.verdicts import Judgement
+    from udict.base.languages import LanguagePair
     from udict.data.vectors import Vectors
     from udict.data.volumes import AnyLexicon
     from udict.formats.readers.archives import Member
@@ -46,4 +48,12 @@ class PanlexContent:
     replace: bool = False
 
 
-Content = LexiconContent | VectorContent | PanlexContent
+@dataclass(frozen=True)
+class VerdictContent:
+    """People's verdicts on pairs of two languages."""
+
+    link: LanguagePair
+    judgements: Sequence[Judgement]
+
+
+Content = LexiconContent | VectorContent | PanlexContent | VerdictContent

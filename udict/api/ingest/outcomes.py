@@ -33,4 +33,16 @@ class IngestedText:
     shared: dict[str, int]  # by language, the sentences that its translation has too
 
 
-Ingested = IngestedDictionary | IngestedVectors | IngestedText
+@dataclass(frozen=True)
+class IngestedVerdicts:
+    """Of a sheet that held nothing else."""
+
+    accepted: int
+    rejected: int
+    new: int  # of those, the ones that changed anything
+
+    def __str__(self) -> str:
+        return f"Verdicts: {self.accepted:,} accepted and {self.rejected:,} rejected, of which {self.new:,} are new"
+
+
+Ingested = IngestedVerdicts | IngestedDictionary | IngestedVectors | IngestedText

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from udict.api.ingest.contents import VerdictContent
 from udict.api.ingest.reader import ENCODING, LICENCE, SKIP_BAD, Option, Reader
 from udict.base.errors import UdictError
 from udict.base.languages import languages
@@ -70,9 +72,10 @@ class PairList(Reader):
         split: str = "train",
         licence: str | None = None,
         **how: Any,
-    ) -> Lexicon:
+    ) -> Iterator[Lexicon | VerdictContent]:
         from udict.api.home.stored_vectors import choose_vectors
         from udict.api.ingest.lists import announce_pairs
+        from udict.api.review.verdicts import Judgement
         from udict.formats.readers.lists.columns import Picks
         from udict.formats.readers.pairs import read_pairs
 
@@ -83,4 +86,8 @@ class PairList(Reader):
         announce_pairs(given.home, file, vectors)
         for description in file.columns:
             given.note(f"took {description}")
-        return file.lexicon(split, licence)
+        if len(file.words):
+            yield file.lexicon(split, licence)
+        for link, own in groupby(file.verdicts, lambda judged: tuple(judged.words)):
+            judgements = [Judgement(one.words[link[0]], one.words[link[1]], one.is_accepted) for one in own]
+            yield VerdictContent((link[0], link[1]), judgements)

@@ -7,7 +7,7 @@ from typing import Any, cast
 from udict.api.dictionaries.partial_copies import DEFAULT_NAME
 from udict.api.home.home import Home
 from udict.api.ingest.built_in import Dinu, Panlex, WordVectors
-from udict.api.ingest.outcomes import Ingested, IngestedDictionary, IngestedVectors
+from udict.api.ingest.outcomes import Ingested, IngestedDictionary, IngestedVectors, IngestedVerdicts
 from udict.api.ingest.pair_lists import PairList
 from udict.api.ingest.reader import get_reader
 from udict.api.ingest.storing import Delivery
@@ -40,8 +40,11 @@ def ingest_pairs(
     licence: str | None = None,
     encoding: str | None = None,
     skip_bad: bool = False,
-) -> IngestedDictionary:
-    """Add one or more word lists to the dictionary `name`, each in place of what the same file gave before."""
+) -> IngestedDictionary | IngestedVerdicts:
+    """Add one or more word lists to the dictionary `name`, each in place of what the same file gave before.
+
+    Rows that have a `verdict` are stored as verdicts.
+    """
     result = PairList().ingest(
         home,
         file,
@@ -55,7 +58,7 @@ def ingest_pairs(
         encoding=encoding,
         skip_bad=skip_bad,
     )
-    return cast(IngestedDictionary, result)
+    return cast(IngestedDictionary | IngestedVerdicts, result)
 
 
 def ingest_dinu(

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from sqlalchemy import Connection
 
 from udict.api.home.home import Home
-from udict.api.ingest.contents import Content, LexiconContent, PanlexContent, VectorContent
+from udict.api.ingest.contents import Content, LexiconContent, PanlexContent, VectorContent, VerdictContent
 from udict.api.ingest.inputs import Input
 from udict.api.ingest.lists import add_lists, checked_lexicon, first_entries
 from udict.api.ingest.origins import Origin
-from udict.api.ingest.outcomes import IngestedDictionary, IngestedVectors
+from udict.api.ingest.outcomes import IngestedDictionary, IngestedVectors, IngestedVerdicts
 from udict.api.ingest.vectors import add_vectors, suggested_name
+from udict.api.review.verdicts import store_judgements
 from udict.base.errors import UdictError
 from udict.base.languages import language
 from udict.base.text import checked_name
@@ -30,6 +31,7 @@ class Delivery:
     lexicons: list[tuple[AnyLexicon, Origin | None]] = field(default_factory=list)
     vectors: list[tuple[VectorContent, str]] = field(default_factory=list)  # each with its file or URL
     copies: list[PanlexContent] = field(default_factory=list)
+    verdicts: list[VerdictContent] = field(default_factory=list)
 
     def add(self, given: Input, read: AnyLexicon | Content | Iterable[AnyLexicon | Content]) -> None:
         for content in read if isinstance(read, Iterable) else [read]:
@@ -41,6 +43,8 @@ class Delivery:
                 self._add_vectors(given, content)
             elif isinstance(content, PanlexContent):
                 self.copies.append(content)
+            elif isinstance(content, VerdictContent):
+                self.verdicts.append(content)
             else:
                 raise self._mistake(f"gave a {type(content).__name__}, which is neither a lexicon nor vectors")
 
@@ -49,9 +53,12 @@ class Delivery:
         """Whether storing needs the inputs."""
         return bool(self.copies) or any(isinstance(lexicon, Volumes) for lexicon, _ in self.lexicons)
 
-    def store(self) -> IngestedDictionary | IngestedVectors:
+    def store(self) -> IngestedDictionary | IngestedVectors | IngestedVerdicts:
         if self.copies:
             return self._store_copy()
+        if self.verdicts and not self.lexicons:
+            with self.home.write() as connection:
+                return self._write_verdicts(connection)
         if self.lexicons or not self.vectors:
             return self.store_dictionary()
         with self.home.write() as connection:
@@ -68,6 +75,8 @@ class Delivery:
         with self.home.write() as connection:
             result, notes = add_lists(connection, name, lists, self.citation)
             sets = self._write_vectors(connection)
+            if self.verdicts:
+                notes.append(str(self._write_verdicts(connection)))
         licences = dict.fromkeys(source.licence for lexicon, _ in lists for source in lexicon.sources)
         for note in (*notes, *(f"Licence: {licence}" for licence in licences if licence)):
             self.home.reporter.say(note)
@@ -102,6 +111,12 @@ class Delivery:
 
     def _write_vectors(self, connection: Connection) -> list[IngestedVectors]:
         return [add_vectors(self.home, connection, content, origin) for content, origin in self.vectors]
+
+    def _write_verdicts(self, connection: Connection) -> IngestedVerdicts:
+        judgements = [one for content in self.verdicts for one in content.judgements]
+        accepted = sum(one.is_accepted for one in judgements)
+        new = sum(store_judgements(connection, content.link, content.judgements) for content in self.verdicts)
+        return IngestedVerdicts(accepted, len(judgements) - accepted, new)
 
     def _after_vectors(self, sets: list[IngestedVectors]) -> None:
         if any(content.replace for content, _ in self.vectors):

@@ -5,16 +5,19 @@ import numpy as np
 from udict.base.languages import LanguagePair
 from udict.data.pairs import Pairs
 from udict.data.vectors import Vectors
+from udict.data.verdicts import Verdicts
 from udict.parallel.library import Library
 
 _CONFIDENT = 0.25  # of `Links.strengths`, in one direction or the other
 _EVIDENCE = 0.5  # beside 1 for a usual pair of a dictionary
 
 
-def aligned_pairs(library: Library, link: LanguagePair, first: Vectors, second: Vectors) -> Pairs:
+def aligned_pairs(library: Library, link: LanguagePair, first: Vectors, second: Vectors, verdicts: Verdicts) -> Pairs:
     """Each word with the one that it is confidently aligned with. They count as derived, since they are guesses."""
     backward = _best(library, (link[1], link[0]), second, first)
-    return Pairs.union([_best(library, link, first, second), backward.reversed()])
+    pairs = Pairs.union([_best(library, link, first, second), backward.reversed()])
+    rows = zip(pairs.first.tolist(), pairs.second.tolist(), strict=True)
+    return pairs[np.array([not verdicts.rejects(first.words[a], second.words[b], link) for a, b in rows], bool)]
 
 
 def _best(library: Library, link: LanguagePair, first: Vectors, second: Vectors) -> Pairs:

@@ -30,6 +30,7 @@ from udict.data.seen import Directions, Seen, without, words_to_hide
 from udict.data.selection import rows_of, usable_pairs
 from udict.data.survey import Survey
 from udict.data.vectors import MISSING, Vectors
+from udict.data.verdicts import Verdicts
 from udict.formats import addresses
 from udict.model.model import Model
 from udict.model.record import Origins, VectorsUsed
@@ -170,7 +171,7 @@ def from_dictionaries(home: Home, wanted: Wanted, names: Sequence[str], via: Seq
     with open_shelf(home, names) as shelf:
         data.exercises = exercises_for(shelf, library, wanted.languages, data.vectors)
         offers = _offers(home, shelf, _routes(shelf, library, mapped, via), data, always_derive=bool(via))
-        offers[_ALIGNED] = _aligned(library, mapped, offers, data.vectors)
+        offers[_ALIGNED] = _aligned(library, mapped, offers, data.vectors, shelf.verdicts)
         allowed = _without_test_words(offers, _tests(shelf, data.vectors), wanted.seen)
         checksums = _checksums(shelf)
     data.pairs = _pooled(allowed)
@@ -181,12 +182,14 @@ def from_dictionaries(home: Home, wanted: Wanted, names: Sequence[str], via: Seq
     return data
 
 
-def _aligned(library: Library, wanted: Wanted, offers: Offers, vectors: Mapping[str, Vectors]) -> Directions:
+def _aligned(
+    library: Library, wanted: Wanted, offers: Offers, vectors: Mapping[str, Vectors], verdicts: Verdicts
+) -> Directions:
     """Confident alignments fill in where the dictionaries' own pairs are few."""
     listed = _pooled({name: offer for name, offer in offers.items() if name != _TWO_HOPS})
     lacking = [link for link in wanted.links if len(listed.get(link, NO_PAIRS)) < FEW_PAIRS]
     parallel = [(a, b) for a, b in lacking if library.are_parallel(a, b)]
-    return {(a, b): aligned_pairs(library, (a, b), vectors[a], vectors[b]) for a, b in parallel}
+    return {(a, b): aligned_pairs(library, (a, b), vectors[a], vectors[b], verdicts) for a, b in parallel}
 
 
 def _checksums(shelf: Shelf) -> dict[str, list[str]]:
@@ -258,7 +261,7 @@ def _derived(shelf: Shelf, link: LanguagePair, pivots: Sequence[str], first: Vec
         )
         for outward, inward in shelf.hops(link, pivots, ["train"])
     )
-    pairs = usable_pairs(two_hop_scores(paths), first, second)
+    pairs = usable_pairs(shelf.unrejected(two_hop_scores(paths), link), first, second)
     return Pairs.of(pairs.first, pairs.second, _DERIVED_EVIDENCE * pairs.evidence, derived=True)
 
 

@@ -20,9 +20,10 @@ from udict.formats.readers.lists.header import Table, find_table
 from udict.formats.readers.lists.languages import in_row_order, languages_of, rows_in
 from udict.formats.readers.lists.meanings import as_lexicon, fingerprint
 from udict.formats.readers.lists.opening import read_sheets
-from udict.formats.readers.lists.own_exports import HOW_TO_ATTEST
+from udict.formats.readers.lists.own_exports import HOW_TO_ATTEST, export_columns
 from udict.formats.readers.lists.rows import Entries, read_entries
 from udict.formats.readers.lists.sheet import Sheet
+from udict.formats.readers.lists.verdicts import Judged, read_verdicts
 from udict.formats.readers.lists.words import NEXT_WORD
 
 _NO_PAIRS = "it holds no pairs; each line needs a word and its translation"
@@ -35,6 +36,7 @@ class PairFile:
     details: pa.Table
     columns: list[str]  # for each sheet, which were taken
     notes: list[str]  # what was passed over
+    verdicts: list[Judged]
 
     @property
     def languages(self) -> list[str]:
@@ -68,6 +70,7 @@ class _Part(NamedTuple):
     entries: Entries
     columns: str
     notes: list[str]
+    verdicts: list[Judged]
 
 
 def read_pairs(
@@ -88,7 +91,8 @@ def read_pairs(
     meant = found if len(found) == 1 else _word_lists(file, found, columns)
     parts = [_read_table(one, columns, skip_bad=skip_bad, as_written=as_written) for one in meant]
     words = pa.concat_tables((part.entries.words for part in parts), promote_options="default")
-    if not len(words):
+    verdicts = [judged for part in parts for judged in part.verdicts]
+    if not (len(words) or verdicts):
         raise _without_pairs(meant[0].table, parts[0].entries)
     notes = [f"{one.table.body.name} was passed over" for one in found if all(one is not other for other in meant)]
     return PairFile(
@@ -97,6 +101,7 @@ def read_pairs(
         pa.concat_tables(part.entries.details for part in parts),
         [part.columns for part in parts],
         notes + [note for part in parts for note in part.notes],
+        verdicts,
     )
 
 
@@ -132,9 +137,12 @@ def _read_table(found: _Found, picks: Picks | None, *, skip_bad: bool, as_writte
     order = in_row_order(table, languages)
     columns = choose_columns(table, order, picks)
     wanted = rows_in(table, order)
-    entries = read_entries(table, wanted, columns, skip_bad=skip_bad, as_written=as_written)
+    verdicts, has_verdict = read_verdicts(table, wanted, columns)
+    is_reviewed_export = bool(verdicts and export_columns(table))  # whose other rows the home has already
+    rest = wanted & ~has_verdict & (not is_reviewed_export)
+    entries = read_entries(table, rest, columns, skip_bad=skip_bad, as_written=as_written)
     notes = _notes(table, entries, other_languages=int((~wanted).sum()))
-    return _Part(replace(entries, words=entries.words.select(languages)), columns.describe(table), notes)
+    return _Part(replace(entries, words=entries.words.select(languages)), columns.describe(table), notes, verdicts)
 
 
 def _notes(table: Table, entries: Entries, other_languages: int) -> list[str]:

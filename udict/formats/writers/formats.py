@@ -16,6 +16,14 @@ TABLES: Formats = {
     "jsonl": (".jsonl", ".ndjson", ".txt"),
     "parquet": (".parquet", ".pq"),
 }
+DICTIONARIES: Formats = {
+    **TABLES,
+    "xlsx": (".xlsx",),
+    "html": (".html", ".htm"),
+    "ifo": (".ifo",),
+    "lift": (".lift",),
+    "tei": (".tei", ".xml"),
+}
 VECTORS: Formats = {
     "text": (".vec", ".txt", ".emb", ".w2v", ".vectors"),
     "binary": (".bin", ".w2v"),

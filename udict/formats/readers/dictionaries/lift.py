@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 from udict.base.errors import bad_input, excerpt
 from udict.base.languages import tagged_language
 from udict.data.lexicon import Meaning
+from udict.formats.publishing.book import AS_WRITTEN, CREDITS_HEADING, PREDICTED
 from udict.formats.readers.cells import at_commas, read_cell
 from udict.formats.readers.dictionaries.equivalents import equivalents
 from udict.formats.readers.dictionaries.reading import MaybeWord, Reading, Sense
@@ -18,11 +19,16 @@ _UNCODED = re.compile(r"(q[a-t][a-z]|zxx|und|mis|x)(-|$)", re.IGNORECASE)
 
 
 def meanings(stream: io.BufferedReader, reading: Reading) -> Iterator[Meaning]:
-    for entry in elements(stream, reading.name, ("entry", "ranges", "fields")):
+    for entry in elements(stream, reading.name, ("entry", "ranges", "fields", "description")):
+        if entry.tag == "description" and text_of(entry).startswith(CREDITS_HEADING):
+            reading.licence = text_of(entry)
         if entry.tag != "entry" or entry.get("dateDeleted"):
             continue
         headwords = _headwords(entry, reading)
-        yield from reading.entry(headwords, _senses(entry, "", {lang for lang, _ in headwords}))
+        if entry.find(f"trait[@value='{AS_WRITTEN}']") is None:
+            yield from reading.entry(headwords, _senses(entry, "", {lang for lang, _ in headwords}))
+        else:
+            yield from reading.entry(headwords, _own_senses(entry, reading))
 
 
 def _headwords(entry: Element, reading: Reading) -> list[MaybeWord]:
@@ -62,6 +68,17 @@ def _senses(parent: Element, part: str, vernacular: set[str | None]) -> Iterator
         described = sorted(unsaid, key=lambda definition: definition[0] != "eng")
         yield words, described[0][1] if described else "; ".join(notes), own_part
         yield from _senses(sense, own_part, vernacular)
+
+
+def _own_senses(entry: Element, reading: Reading) -> Iterator[Sense]:
+    """Of an entry that udict wrote."""
+    for sense in entry.findall("sense"):
+        if sense.find(f"trait[@value='{PREDICTED}']") is not None:
+            reading.passed_over["predictions"] += 1
+            continue
+        words = [(tagged_language(tag), text) for tag, text in _texts(sense, "gloss")]
+        parts = (grammar.get("value", "") for grammar in sense.findall("grammatical-info"))
+        yield words, text_of(sense.find("definition")), next(parts, "")
 
 
 def _texts(parent: Element, path: str) -> list[tuple[str, str]]:

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from udict.base.languages import tagged_language
 from udict.data.lexicon import Meaning
+from udict.formats.publishing.book import AS_WRITTEN, PREDICTED
 from udict.formats.readers.cells import at_commas, read_cell
 from udict.formats.readers.dictionaries.equivalents import equivalents
 from udict.formats.readers.dictionaries.reading import MaybeWord, Reading, Sense
@@ -37,6 +38,9 @@ class _Entries:
 
     def meanings(self, entry: Element) -> Iterator[Meaning]:
         headwords = list(self._headwords(entry, entry.get(_LANG)))
+        if entry.get("resp") == f"#{AS_WRITTEN}":
+            yield from self._reading.entry(headwords, self._own_senses(entry))
+            return
         senses = list(self._senses(entry, ""))
         if not any(words for words, _, _ in senses):  # older dictionaries have their translations in definitions
             senses = [(self._defined(gloss), "", part) for _, gloss, part in senses if gloss]
@@ -73,6 +77,16 @@ class _Entries:
             glosses = [gloss for own, gloss, _ in inner if not own][:1] or list(map(text_of, sense.findall("usg")))
         yield words, "; ".join(filter(None, glosses)), part
         yield from inner
+
+    def _own_senses(self, entry: Element) -> Iterator[Sense]:
+        """Of an entry that udict wrote."""
+        for sense in entry.findall("sense"):
+            if sense.find(f"note[@type='{PREDICTED}']") is not None:
+                self._reading.passed_over["predictions"] += 1
+                continue
+            quotes = sense.findall("cit[@type='trans']/quote")
+            words = [(self._language(quote.get(_LANG), 1), text_of(quote)) for quote in quotes]
+            yield words, text_of(sense.find("def")), _part(sense)
 
     def _translations(self, citation: Element) -> Iterator[MaybeWord]:
         is_translation = citation.tag == "trans" or citation.get("type") in _TRANSLATIONS

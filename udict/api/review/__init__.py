@@ -1,0 +1,1 @@
+"""People's verdicts on pairs: giving them, undoing them, and listing them."""

@@ -1,0 +1,1 @@
+"""The style and scripts that the exported page and the server share."""
