@@ -17,13 +17,13 @@ from udict.formats.readers.archives import Member
 from udict.formats.readers.file_names import languages_in_name
 from udict.formats.readers.lists.columns import Picks, choose_columns, headed_languages, in_doubt
 from udict.formats.readers.lists.header import Table, find_table
-from udict.formats.readers.lists.languages import in_row_order, languages_of, rows_in
+from udict.formats.readers.lists.languages import in_row_order, languages_of, rows_in, tagged_links
 from udict.formats.readers.lists.meanings import as_lexicon, fingerprint
 from udict.formats.readers.lists.opening import read_sheets
 from udict.formats.readers.lists.own_exports import HOW_TO_ATTEST, export_columns
 from udict.formats.readers.lists.rows import Entries, read_entries
 from udict.formats.readers.lists.sheet import Sheet
-from udict.formats.readers.lists.verdicts import Judged, read_verdicts
+from udict.formats.readers.lists.verdicts import Judged, has_verdicts, read_verdicts
 from udict.formats.readers.lists.words import NEXT_WORD
 
 _NO_PAIRS = "it holds no pairs; each line needs a word and its translation"
@@ -87,8 +87,8 @@ def read_pairs(
     sheets = list(filter(len, read_sheets(file, encoding, sheet)))
     if not sheets:
         raise bad_input(file, None, _NO_PAIRS)
-    found = [_in_languages(one, languages, columns, file.name) for one in sheets]
-    meant = found if len(found) == 1 else _word_lists(file, found, columns)
+    found = [own for one in sheets for own in _in_languages(one, languages, columns, file.name)]
+    meant = found if len(sheets) == 1 else _word_lists(file, found, columns)
     parts = [_read_table(one, columns, skip_bad=skip_bad, as_written=as_written) for one in meant]
     words = pa.concat_tables((part.entries.words for part in parts), promote_options="default")
     verdicts = [judged for part in parts for judged in part.verdicts]
@@ -105,14 +105,16 @@ def read_pairs(
     )
 
 
-def _in_languages(sheet: Sheet, languages: Sequence[str], picks: Picks | None, file_name: str) -> _Found:
+def _in_languages(sheet: Sheet, languages: Sequence[str], picks: Picks | None, file_name: str) -> list[_Found]:
     named = picks.headings if picks else ()
     if not languages:
         languages = languages_in_name(file_name) or ()
         table = find_table(sheet, (), named)
+        if has_verdicts(table) and (links := tagged_links(table)):
+            return [_Found(table, link) for link in links]
         if own := languages_of(table, picks, languages):
-            return _Found(table, own)
-    return _Found(find_table(sheet, languages, named), languages)
+            return [_Found(table, own)]
+    return [_Found(find_table(sheet, languages, named), languages)]
 
 
 def _word_lists(file: Path | Member, found: list[_Found], picks: Picks | None) -> list[_Found]:
@@ -141,7 +143,7 @@ def _read_table(found: _Found, picks: Picks | None, *, skip_bad: bool, as_writte
     is_reviewed_export = bool(verdicts and export_columns(table))  # whose other rows the home has already
     rest = wanted & ~has_verdict & (not is_reviewed_export)
     entries = read_entries(table, rest, columns, skip_bad=skip_bad, as_written=as_written)
-    notes = _notes(table, entries, other_languages=int((~wanted).sum()))
+    notes = _notes(table, entries, other_languages=0 if verdicts else int((~wanted).sum()))
     return _Part(replace(entries, words=entries.words.select(languages)), columns.describe(table), notes, verdicts)
 
 

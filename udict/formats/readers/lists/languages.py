@@ -31,6 +31,16 @@ def languages_of(table: Table, picks: Picks | None, in_name: Sequence[str]) -> l
     return [str(languages.pop()) for languages in tagged] if len(tagged) == 2 else []
 
 
+def tagged_links(table: Table) -> list[tuple[str, str]]:
+    """The language pairs that its two columns of language codes name."""
+    tags = _tags(table)
+    roles = _TAG_ROLES[:2]
+    if not tags.keys() >= set(roles):
+        return []
+    columns = (map(tags[role].get, table.body.column(_position(table, role)).to_pylist()) for role in roles)
+    return list(dict.fromkeys((first, second) for first, second in zip(*columns, strict=True) if first and second))
+
+
 def in_row_order(table: Table, languages: Sequence[str]) -> Sequence[str]:
     """Turned round where the table's own codes say that the second language stands first."""
     firsts = _tags(table).get("first_tag", {}).values()

@@ -21,10 +21,14 @@ class Judged(NamedTuple):
     is_accepted: bool
 
 
+def has_verdicts(table: Table) -> bool:
+    return any(heading.text.lower() == "verdict" for heading in table.headings)
+
+
 def read_verdicts(table: Table, wanted: np.ndarray, columns: Columns) -> tuple[list[Judged], np.ndarray]:
     """Of the `wanted` rows; and which rows have one. A correction rejects its row's translation, and is accepted."""
     positions = {heading.text.lower(): position for position, heading in enumerate(table.headings)}
-    if "verdict" not in positions or len(columns.words) != 2:
+    if not has_verdicts(table) or len(columns.words) != 2:
         return [], np.zeros(len(table.body), bool)
     places = positions["verdict"], positions.get("correction", len(table.contents))
     has_verdict = wanted & np.any([is_filled(table.body.column(place)) for place in places], axis=0)
