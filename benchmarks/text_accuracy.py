@@ -78,7 +78,7 @@ def peer_answers(program, trial):
 
 
 def scores(data, folder, lang, pairs, program=None):
-    """By test and by row. Each half of the list is ingested in turn to answer the other, so rows have the same words."""
+    """By test and by row. Each half of the list is ingested in turn, to answer the other."""
     trial = Trial(data, folder, lang, pairs)
     rows = defaultdict(dict)
     if program:

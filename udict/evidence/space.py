@@ -52,8 +52,7 @@ class SpaceEvidence(Evidence):
         return f"no run has vectors of both: `udict ingest vectors`, then `udict train --langs {source},{target}`"
 
     def echoes(self, source: str, target: str) -> str | None:
-        used = self._model.record.origins.vectors or {}
-        return "text" if any(used[lang].from_text for lang in (source, target) if lang in used) else None
+        return "text" if self._model.record.origins.has_vectors_from_text((source, target)) else None
 
     def propose(self, question: Question) -> list[list[str]]:
         words = self._model.vectors[question.target].words

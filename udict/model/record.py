@@ -53,6 +53,10 @@ class Origins:
     keep_checkpoints: bool | None = None
     sweep: str | None = None  # the experiment and its cell
 
+    def has_vectors_from_text(self, languages: Sequence[str]) -> bool:
+        """Whether any of them has."""
+        return any(used.from_text for lang, used in (self.vectors or {}).items() if lang in languages)
+
 
 @dataclass(frozen=True)
 class RunRecord:

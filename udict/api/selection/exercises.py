@@ -9,6 +9,7 @@ from udict.api.dictionaries.shelf import Shelf
 from udict.base.languages import LanguagePair
 from udict.data.vectors import MISSING
 from udict.parallel.library import Library
+from udict.ranking.teaching import MOST_TRIED_WORDS
 
 _MOST_WORDS = 400
 
@@ -25,6 +26,7 @@ def exercises_for(
             words = pairs["first"].unique()
             if has_texts:
                 words = words.filter(library.corpus(source).find(words.to_pylist()) != MISSING)
-            chosen = pairs.filter(pc.is_in(pairs["first"], words[:: len(words) // _MOST_WORDS + 1]))
+            step = len(words) // (MOST_TRIED_WORDS if has_texts else _MOST_WORDS) + 1
+            chosen = pairs.filter(pc.is_in(pairs["first"], words[::step]))
             exercises[source, target] = list(zip(*chosen.select(["first", "second"]).to_pydict().values(), strict=True))
     return {link: pairs for link, pairs in exercises.items() if pairs}
