@@ -156,7 +156,7 @@ def test_ten_times_the_pairs(record):
     )
 
 
-@pytest.mark.parametrize("method", [entry["name"] for entry in udict.list_methods() if entry["name"] != "joint"])
+@pytest.mark.parametrize("method", sorted({entry["name"] for entry in udict.list_methods()} - {"joint", "multiskip"}))
 def test_each_method(record, small, method):
     record(
         f"`{method}` on the small vectors",

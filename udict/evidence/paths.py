@@ -14,7 +14,7 @@ from udict.data.words import fold
 from udict.evidence.base import Candidates, Evidence, Knowledge, Question
 from udict.graph.headwords import find_headwords, find_lemmas
 from udict.graph.network import Sense
-from udict.graph.walks import Front, Walker, best_of_each, pair_keys, places_among
+from udict.graph.walks import Front, Walker, best_of_each, flattened, pair_keys, places_among
 
 _PROPOSED = 14
 _OTHER_CASE = 0.3  # the mass that starts from a word in another letter case than was typed
@@ -108,7 +108,7 @@ class _Search:
         self.network = knowledge.dictionaries
         self.question = question
         headwords = find_headwords(self.network, question.words, question.source)
-        queries, words = _flattened([list(chain(*spellings)) for spellings in headwords])
+        queries, words = flattened([list(chain(*spellings)) for spellings in headwords])
         self.walker = Walker(self.network, queries, words, question.target)
         start = self._start(queries, words, headwords)
         degrees = self.walker.degrees(start.queries, start.words)
@@ -132,7 +132,7 @@ class _Search:
     def features(self, candidates: Candidates) -> dict[str, np.ndarray]:
         texts, places = candidates.distinct
         spellings = self.network.find(self.question.target, texts)
-        owners, words = _flattened([spellings[place] for place in places.tolist()])
+        owners, words = flattened([spellings[place] for place in places.tolist()])
         queries = candidates.queries[owners]
         keys = pair_keys(queries, words)
 
@@ -219,7 +219,7 @@ class _Search:
         for query, spellings in enumerate(headwords):
             usable = ([word for word in own if query << 32 | word in has_meanings] for own in spellings)
             chosen.append(next(filter(None, usable), []))
-        queries, words = _flattened(chosen)
+        queries, words = flattened(chosen)
         typed = (self.question.words[query] for query in queries.tolist())
         is_exact = np.array([a == b for a, b in zip(typed, self.network.texts(words), strict=True)], bool)
         has_exact = np.bincount(queries, is_exact, len(headwords))[queries] > 0
@@ -229,7 +229,7 @@ class _Search:
         rare = np.flatnonzero(self.degrees < _FEW_MEANINGS)
         typed = [self.question.words[query] for query in rare.tolist()]
         lemmas = find_lemmas(self.network, typed, self.question.source)
-        places, words = _flattened([[] if lemma is None else [lemma] for lemma in lemmas])
+        places, words = flattened([[] if lemma is None else [lemma] for lemma in lemmas])
         return Front.start(rare[places], words, np.ones(len(words)))
 
     def _guessed(self, query: int, candidate: str) -> list[_Guess]:
@@ -276,7 +276,7 @@ class _Search:
             return
         found = guesser.guess([self.question.words[query] for query in queries], self.question.source, lang)
         steps = [(query, *guess) for query, guesses in zip(queries.tolist(), found, strict=True) for guess in guesses]
-        places, words = _flattened(self.network.find(lang, [text for _, text, _ in steps]))
+        places, words = flattened(self.network.find(lang, [text for _, text, _ in steps]))
         owners = np.array([steps[place][0] for place in places], np.int64)
         start = Front.start(owners, words, np.array([steps[place][2] for place in places], float))
         ends = self.walker.step(start, np.arange(len(start)), self.question.target)
@@ -284,12 +284,6 @@ class _Search:
             pivot = steps[places[ends.parents[entry]]][1]
             guess = _Guess(float(ends.mass[entry]), pivot, lang, int(ends.meanings[entry]))
             yield int(ends.queries[entry]), text, guess
-
-
-def _flattened(lists: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
-    """(position of the list, item) for each item."""
-    owners = np.repeat(np.arange(len(lists)), np.fromiter(map(len, lists), np.int64, len(lists)))
-    return owners, np.fromiter(chain.from_iterable(lists), np.int64, len(owners))
 
 
 def _scaled(amounts: np.ndarray, unit: float) -> np.ndarray:

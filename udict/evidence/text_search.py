@@ -1,6 +1,10 @@
-"""What the aligned texts say of a question's words. Each finding is a `Tally` by query and target word."""
+"""What the aligned texts say of a question's words. Findings are `Tally`s, with a row for each query.
+
+A word's kin are the other words with its stem.
+"""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -8,7 +12,7 @@ from udict.data.vectors import MISSING
 from udict.data.words import folding
 from udict.evidence.base import Knowledge, Question
 from udict.graph.headwords import find_headwords, spellings
-from udict.graph.walks import Front, Walker, best_of_each
+from udict.graph.walks import Front, Walker, best_of_each, flattened
 from udict.parallel.corpus import Corpus
 from udict.parallel.forms import Forms
 from udict.parallel.links import Links
@@ -32,21 +36,13 @@ class TextSearch:
         self.numbers = find_in_corpus(self.links.source, question.words)
         known = np.flatnonzero(self.numbers != MISSING)
         self.asked = Tally.of(known, self.numbers[known], np.ones(len(known)))
-        typed = map(folding(question.source), question.words)
-        numbered = zip(typed, self.numbers.tolist(), strict=True)
-        self.kin = source_forms.kin(
-            [form if word == MISSING else self.links.source.forms[word] for form, word in numbered]
-        )
+        self.kin = source_forms.kin(list(map(folding(question.source), self._as_written())))
+        self.shorter_kin = self._shorter(self.kin)  # which may be its lemma
 
         self.occurrences = self._occurrences(self.asked)
         self.kin_occurrences = self._occurrences(self.kin)
         self.own = self.links.counts(self.asked)
         self.of_kin = self.links.counts(self.kin)
-        forms = self.links.source.forms
-        kin = zip(self.kin.rows.tolist(), self.kin.columns.tolist(), strict=True)
-        self.shorter_kin = self.kin[
-            np.array([len(forms[word]) < len(question.words[query]) for query, word in kin], bool)
-        ]
         self.routes = [
             (texts.links(question.source, lang), texts.links(lang, question.target))
             for lang in texts.witnesses(question.source, question.target)
@@ -57,6 +53,7 @@ class TextSearch:
 
         self.walker = self._walker()
         self.listed_for_kin = self._listed(self.kin)
+        # A rival is aligned with the word's own candidates, and a synonym with its translations in a third language.
         back = texts.links(question.target, question.source)
         self.listed_for_rivals = self._listed(back.shares(self.pooled.best(_FOLLOWED)))
         returns = [(outward, texts.links(outward.target.lang, question.source)) for outward, _ in self.routes]
@@ -74,6 +71,16 @@ class TextSearch:
             for place in best_of_each(queries, np.array(list(listed.values())), _PROPOSED_FROM_LISTS).tolist():
                 proposals[pairs[place][0]].append(pairs[place][1])
         return proposals
+
+    def _as_written(self) -> list[str]:
+        """Each word as the text has it, or else as it was typed."""
+        numbered = zip(self.question.words, self.numbers.tolist(), strict=True)
+        return [typed if word == MISSING else self.links.source.words[word] for typed, word in numbered]
+
+    def _shorter(self, kin: Tally) -> Tally:
+        typed = np.array(list(map(len, self.question.words)), int)
+        lengths = np.array([len(self.links.source.forms[word]) for word in kin.columns.tolist()], int)
+        return kin[lengths < typed[kin.rows]]
 
     def _occurrences(self, words: Tally) -> np.ndarray:
         """In the sentences that have translations."""
@@ -95,8 +102,7 @@ class TextSearch:
 
     def _walker(self) -> Walker:
         headwords = find_headwords(self._network, self.question.words, self.question.source)
-        pairs = [(query, word) for query, spelt in enumerate(headwords) for own in spelt for word in own]
-        queries, words = np.array(pairs, np.int64).reshape(-1, 2).T
+        queries, words = flattened([list(chain(*spelt)) for spelt in headwords])
         return Walker(self._network, queries, words, self.question.target)
 
     def _listed(self, relatives: Tally) -> Listed:
@@ -106,8 +112,7 @@ class TextSearch:
         relatives = relatives[relatives.amounts >= _FAINT]
         words = self.links.source.words
         found = network.find(self.question.source, [words[word] for word in relatives.columns.tolist()])
-        pairs = [(place, word) for place, own in enumerate(found) for word in own]
-        places, starts = np.array(pairs, np.int64).reshape(-1, 2).T
+        places, starts = flattened(found)
         start = Front.start(relatives.rows[places], starts, relatives.amounts[places])
         ends = self.walker.step(start, np.arange(len(start)), self.question.target)
         keys = zip(ends.queries.tolist(), network.texts(ends.words), strict=True)
@@ -115,9 +120,7 @@ class TextSearch:
 
     def degrees(self, queries: np.ndarray, texts: Sequence[str]) -> np.ndarray:
         """How many meanings the dictionaries have of each target word, apart from its query's own entries."""
-        found = self._network.find(self.question.target, texts)
-        pairs = [(place, word) for place, own in enumerate(found) for word in own]
-        places, words = np.array(pairs, np.int64).reshape(-1, 2).T
+        places, words = flattened(self._network.find(self.question.target, texts))
         return np.bincount(places, self.walker.degrees(queries[places], words), len(texts))
 
 

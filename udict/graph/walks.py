@@ -4,7 +4,9 @@ A step leads from a word to the other words of its meanings. Each source group v
 meaning. A word shares out its mass among its translations in one language, so an ambiguous word counts for little.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -126,6 +128,12 @@ class Walker:
         if lang is None:
             allowed &= ~_among(pair_keys(queries, words), self._own_words)
         return parents[allowed], meanings[allowed], words[allowed]
+
+
+def flattened(lists: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
+    """(position of the list, item) for each item."""
+    owners = np.repeat(np.arange(len(lists)), np.fromiter(map(len, lists), np.int64, len(lists)))
+    return owners, np.fromiter(chain.from_iterable(lists), np.int64, len(owners))
 
 
 def pair_keys(queries: np.ndarray, items: np.ndarray) -> np.ndarray:

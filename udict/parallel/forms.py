@@ -8,6 +8,7 @@ import numpy as np
 
 from udict.data.vectors import MISSING
 from udict.graph.headwords import stemmer
+from udict.graph.walks import flattened, pair_keys
 from udict.parallel.corpus import Corpus
 from udict.parallel.tally import Tally
 
@@ -57,5 +58,5 @@ class Forms:
 
 def _marked(lists: Sequence[Sequence[int]]) -> Tally:
     """A 1 for each item of each list."""
-    keys = np.array([row << 32 | item for row, items in enumerate(lists) for item in items], np.int64)
+    keys = pair_keys(*flattened(lists))
     return Tally(np.sort(keys), np.ones(len(keys)))
