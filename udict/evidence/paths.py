@@ -1,7 +1,7 @@
 """The evidence `paths`: other languages' words link a word to its translation."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
