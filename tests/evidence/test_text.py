@@ -2,18 +2,15 @@
 
 import csv
 import json
-import re
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
 import udict
 from tests.evidence.test_paths import add
 from tests.parallel import made_up
 from udict.parallel import aligner
-from udict.ranking import teaching
 
 ENGLISH = made_up.words("eng")
 WOLOF = made_up.words("wol")
@@ -162,24 +159,8 @@ def test_multiskip_learns_one_space_from_the_texts(book, tmp_path):
         udict.train(book, "eng,fin", method="multiskip")
 
 
-@pytest.mark.parametrize("suffix", ["", "am"])
-def test_train_changes_the_weights_only_for_a_clear_gain(home, tmp_path, suffix):
-    """With a suffix, the list gives each word in a form that the text seldom has, so the default weights miss it."""
-    rng = np.random.default_rng(0)
-    lines = [
-        re.sub(r"\w{7}", lambda word: word[0] + "am" * (rng.random() < 0.25), line) for line in made_up.sentences("wol")
-    ]
-    shelve(home, tmp_path, "eng")
-    udict.ingest_text(home, made_up.write(tmp_path, "wol", lines), lang="wol", name="book")
-    listed = [word + suffix for word in WOLOF]
-    add(home, tmp_path, "eng,wol", *map("{}={}".format, ENGLISH[::2], listed[::2]))
-    before = best(home, ENGLISH[1::2])
-    with pytest.MonkeyPatch.context() as patch:  # in proportion to so short a list
-        patch.setattr(teaching, "_WORDS_PER_LESSON", 5)
-        patch.setattr(teaching, "_FIRMNESS", 5)
-        udict.train(home, "eng,wol", method="spectral")
-    after = best(home, ENGLISH[1::2])
-    if suffix:
-        assert share_right(before, listed[1::2]) < 0.3 < 0.7 < share_right(after, listed[1::2])
-    else:
-        assert after == before
+def test_a_run_from_the_texts_and_a_list_changes_none_of_their_answers(book, tmp_path):
+    add(book, tmp_path, "eng,wol", *map("{}={}".format, ENGLISH[::2], WOLOF[::2]))
+    before = best(book, ENGLISH[1::2])
+    udict.train(book, "eng,wol", settings={"steps": 0})
+    assert best(book, ENGLISH[1::2]) == before

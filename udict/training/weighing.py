@@ -15,7 +15,7 @@ from udict.methods.validation import as_stored
 from udict.model.model import Model
 from udict.ranking.combiner import Combiner, default_combiner
 from udict.ranking.predicting import Predictor
-from udict.ranking.teaching import Exercises, taught, taught_if_better
+from udict.ranking.teaching import Exercises, taught
 from udict.ranking.trust import measure_trust
 
 _WORDS_TO_GUESS = 1500
@@ -27,14 +27,16 @@ def fit_to_run(
 ) -> Combiner | None:
     """The finished maps have seen every training word, so the `rehearsal`'s maps stand in for them.
 
-    The `exercises` between parallel texts are answered without the maps, which may have seen them. Texts alone do
-    well by the default weights, so these change only for a clear gain.
+    The `exercises` between parallel texts only measure trust. The maps may have seen them, and weights that are fitted
+    to a few hundred words of a text are as often worse as better.
     """
     of_texts = {link: pairs for link, pairs in exercises.items() if knowledge.texts.are_parallel(*link)}
     exercises = {link: pairs for link, pairs in exercises.items() if link not in of_texts}
     if rehearsal:
         for (source, target), answers in rehearsal.answers.items():
-            if (source, target) in of_texts and model.record.origins.has_vectors_from_text((source, target)):
+            if knowledge.texts.are_parallel(source, target) and model.record.origins.has_vectors_from_text(
+                (source, target)
+            ):
                 continue
             direct = answers[~answers.derived]  # a two-hop pair would only teach that paths are right
             words, translations = (model.vectors[lang].words for lang in (source, target))
@@ -45,9 +47,7 @@ def fit_to_run(
         model = Model.of(replace(model, maps=as_stored(rehearsal.maps), vectors=common), model.backend)
     with_maps = open_evidence(replace(knowledge, model=model, guessers=[]))
     start = replace(default_combiner(), trust=_trust(with_maps, model, of_texts | exercises))
-    without_maps = replace(knowledge, model=Model.of(replace(model, maps={}), model.backend), guessers=[])
-    fitted = taught_if_better(taught(start, with_maps, exercises), open_evidence(without_maps), of_texts)
-    return fitted if fitted is not start or start.trust else None
+    return taught(start, with_maps, exercises)
 
 
 def _trust(kinds: Sequence[Evidence], model: Model, exercises: Exercises) -> dict[str, dict[str, float]]:

@@ -9,7 +9,6 @@ from udict.api.dictionaries.shelf import Shelf
 from udict.base.languages import LanguagePair
 from udict.data.vectors import MISSING
 from udict.parallel.library import Library
-from udict.ranking.teaching import MOST_TRIED_WORDS
 
 _MOST_WORDS = 400
 
@@ -26,7 +25,6 @@ def exercises_for(
             words = pairs["first"].unique()
             if has_texts:
                 words = words.filter(library.corpus(source).find(words.to_pylist()) != MISSING)
-            step = len(words) // (MOST_TRIED_WORDS if has_texts else _MOST_WORDS) + 1
-            chosen = pairs.filter(pc.is_in(pairs["first"], words[::step]))
+            chosen = pairs.filter(pc.is_in(pairs["first"], words[:: len(words) // _MOST_WORDS + 1]))
             exercises[source, target] = list(zip(*chosen.select(["first", "second"]).to_pydict().values(), strict=True))
     return {link: pairs for link, pairs in exercises.items() if pairs}
