@@ -34,9 +34,8 @@ def fit_to_run(
     exercises = {link: pairs for link, pairs in exercises.items() if link not in of_texts}
     if rehearsal:
         for (source, target), answers in rehearsal.answers.items():
-            if knowledge.texts.are_parallel(source, target) and model.record.origins.has_vectors_from_text(
-                (source, target)
-            ):
+            is_from_text = model.record.origins.has_vectors_from_text((source, target))
+            if is_from_text and knowledge.texts.are_parallel(source, target):
                 continue
             direct = answers[~answers.derived]  # a two-hop pair would only teach that paths are right
             words, translations = (model.vectors[lang].words for lang in (source, target))
