@@ -157,3 +157,10 @@ def test_multiskip_learns_one_space_from_the_texts(book, tmp_path):
     assert udict.check(book) == []
     with pytest.raises(udict.UdictError, match="no text in fin"):
         udict.train(book, "eng,fin", method="multiskip")
+
+
+def test_a_run_from_the_texts_and_a_list_changes_none_of_their_answers(book, tmp_path):
+    add(book, tmp_path, "eng,wol", *map("{}={}".format, ENGLISH[::2], WOLOF[::2]))
+    before = best(book, ENGLISH[1::2])
+    udict.train(book, "eng,wol", settings={"steps": 0})
+    assert best(book, ENGLISH[1::2]) == before

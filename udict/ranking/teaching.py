@@ -24,13 +24,11 @@ _PASSES = 15
 _RATE = 0.004
 
 
-def taught(start: Combiner, *courses: tuple[Sequence[Evidence], Exercises]) -> Combiner | None:
-    """From exercises, each set with the kinds that may answer it. None where there is nothing to learn from."""
+def taught(start: Combiner, kinds: Sequence[Evidence], exercises: Exercises) -> Combiner | None:
+    """None where there is nothing to learn from."""
     found: list[Lesson] = []
-    for kinds, exercises in courses:
-        largest = sorted(exercises, key=lambda link: -len(exercises[link]))[:_MOST_DIRECTIONS]
-        for link in largest:
-            found += lessons(kinds, link, exercises[link], _MOST_WORDS, start.trust_in(*link))
+    for link in sorted(exercises, key=lambda link: -len(exercises[link]))[:_MOST_DIRECTIONS]:
+        found += lessons(kinds, link, exercises[link], _MOST_WORDS, start.trust_in(*link))
     if not found:
         return start if start.trust else None
     return fit_combiner(start, found, firmness=_FIRMNESS, passes=_PASSES, rate=_RATE)

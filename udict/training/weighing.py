@@ -27,12 +27,16 @@ def fit_to_run(
 ) -> Combiner | None:
     """The finished maps have seen every training word, so the `rehearsal`'s maps stand in for them.
 
-    Those `exercises` that the maps have seen are answered without the maps.
+    The `exercises` between parallel texts only measure trust. The maps may have seen them, and weights that are fitted
+    to a few hundred words of a text are as often worse as better.
     """
-    seen = {link: pairs for link, pairs in exercises.items() if set(link) <= model.maps.keys()}
-    exercises = {link: pairs for link, pairs in exercises.items() if link not in seen}
+    of_texts = {link: pairs for link, pairs in exercises.items() if knowledge.texts.are_parallel(*link)}
+    exercises = {link: pairs for link, pairs in exercises.items() if link not in of_texts}
     if rehearsal:
         for (source, target), answers in rehearsal.answers.items():
+            is_from_text = model.record.origins.has_vectors_from_text((source, target))
+            if is_from_text and knowledge.texts.are_parallel(source, target):
+                continue
             direct = answers[~answers.derived]  # a two-hop pair would only teach that paths are right
             words, translations = (model.vectors[lang].words for lang in (source, target))
             exercises[source, target] = [
@@ -41,9 +45,8 @@ def fit_to_run(
         common = {lang: vectors.head(VOCABULARY) for lang, vectors in model.vectors.items()}
         model = Model.of(replace(model, maps=as_stored(rehearsal.maps), vectors=common), model.backend)
     with_maps = open_evidence(replace(knowledge, model=model, guessers=[]))
-    start = replace(default_combiner(), trust=_trust(with_maps, model, seen | exercises))
-    without_maps = replace(knowledge, model=Model.of(replace(model, maps={}), model.backend), guessers=[])
-    return taught(start, (with_maps, exercises), (open_evidence(without_maps), seen))
+    start = replace(default_combiner(), trust=_trust(with_maps, model, of_texts | exercises))
+    return taught(start, with_maps, exercises)
 
 
 def _trust(kinds: Sequence[Evidence], model: Model, exercises: Exercises) -> dict[str, dict[str, float]]:
