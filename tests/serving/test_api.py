@@ -101,7 +101,7 @@ def test_refusals_are_clear_and_change_nothing(served, lists):
 
 def test_a_fault_shows_no_path(served, stocked):
     udict.train(stocked, "eng,ita", method="spectral")
-    shutil.rmtree(stocked.path / "files" / "models")
+    shutil.rmtree(stocked.folder("models"))
     response = served.get("translate", "eng", "ita", word="ndox")
     assert response.status_code == 500
     assert "/" not in response.text and "Traceback" not in response.text
