@@ -69,6 +69,15 @@ def test_reviewing_and_undoing(page, served, lists):
     assert served.words("xaj", "wol", "fra")[0] == "Toutou; cabot"
 
 
+def test_rejecting_a_dictionary_s_pair(page, served):
+    page.goto(f"{served.url}/?from=eng&to=fra&word=dog")
+    page.get_by_role("link", name="Correct this entry").click()
+    page.get_by_role("option").filter(has_text="suivre").click()
+    page.get_by_role("button", name="Reject").click()
+    shows(page, "#message", "Rejected dog = suivre")
+    assert served.words("dog", "eng", "fra") == ["chien"]
+
+
 def test_searching_the_exported_page(page, shelf, tmp_path):  # noqa: F811
     page.goto(publish(shelf, tmp_path / "out.html").as_uri())
     for typed, headword in (("ECL", "Éclair"), ("riva", "bank"), ("=sum", "=SUM(1)")):

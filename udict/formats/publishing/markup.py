@@ -52,7 +52,7 @@ def _lift_entry(article: Article, number: int, source: str, target: str) -> Elem
 
 
 def _tei_entry(article: Article, source: str, target: str) -> Element:
-    entry = Element("entry", resp=f"#{AS_WRITTEN}")
+    entry = Element("entry", rend=AS_WRITTEN)
     _child(SubElement(entry, "form"), "orth", article.headword, source)
     for sense, words in _one_by_one(article):
         element = SubElement(entry, "sense")

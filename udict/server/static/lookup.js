@@ -42,13 +42,14 @@ function entryOf(answer) {
     element("h2", { dir: "auto" }, answer.word),
     listedAs && element("p", { class: "quiet" }, answer.lemma ? "a form of " : "listed as ", element("bdi", {}, listedAs)),
     senseList(sensesOf(answer)),
-    predictionList(guesses));
+    predictionList(guesses),
+    element("a", { class: "quiet", href: `review${addressOf(answer.word, answer.source, answer.target)}` }, "Correct this entry"));
 }
 
 async function addExamples(entry, answer) {
   for (const found of answer.translations.slice(0, WORDS_WITH_EXAMPLES)) {
     const examples = await ask("examples", { ...direction, word: answer.word, translation: found.word });
-    entry.append(...examples.slice(0, 1).map(exampleOf));
+    entry.lastChild.before(...examples.slice(0, 1).map(exampleOf));
   }
 }
 

@@ -4,6 +4,7 @@ let queue = [];
 let chosen = 0;  // among the first word's predictions
 let passed = new Set();  // the words that were skipped, and so are still in the server's queue
 let done = [];  // for each verdict: its pairs, and the word as it was shown
+let asked = null;  // the word that was brought from the lookup page
 let pending = Promise.resolve();
 
 // Keys that are pressed quickly are obeyed in their order.
@@ -30,8 +31,8 @@ function draw() {
   const choices = queue[0].translations.map((guess, place) => {
     const item = element("li", { role: "option", "aria-selected": place === chosen },
       element("bdi", { class: "word" }, guess.word),
-      element("span", { class: "confidence" }, percent(guess.score)),
-      reasons(guess.evidence));
+      element("span", { class: "confidence" }, guess.kind === "predicted" ? percent(guess.score) : guess.sources.join(", ")),
+      guess.kind === "predicted" && reasons(guess.evidence));
     item.addEventListener("click", () => choose(place));
     return item;
   });
@@ -46,8 +47,12 @@ function choose(place) {
   items.forEach((item, number) => item.setAttribute("aria-selected", number === chosen));
 }
 
-async function next() {
+function next() {
   queue.shift();
+  return fill();
+}
+
+async function fill() {
   chosen = 0;
   if (!queue.length) queue = await ask("review/queue", { ...direction, skip: passed.size });
   draw();
@@ -80,7 +85,7 @@ const actions = {
     byId("right").select();
   },
   skip() {
-    if (queue.length) passed.add(queue[0].word);
+    if (queue.length && queue[0].word !== asked) passed.add(queue[0].word);
     say("");
     return next();
   },
@@ -97,12 +102,14 @@ const actions = {
   },
 };
 
-function begin() {
+// With `word`, its entry comes before the queue, so that a dictionary's pair can be judged too.
+function begin(word) {
   history.replaceState(null, "", `?${new URLSearchParams(direction)}`);
   inTurn(async () => {
-    [queue, passed, done] = [[], new Set(), []];
+    [queue, passed, done, asked] = [[], new Set(), [], word];
     say("Finding the words…");
-    await next();
+    if (word) queue.push(await ask("translate", { ...direction, word, k: 12, explain: true }));
+    await fill();
     say("");
   });
 }
@@ -132,4 +139,4 @@ byId("unlock").addEventListener("submit", (event) => {
   byId("token").blur();
   say("Give your verdict again.");
 });
-setUpLanguages(begin).then((ready) => ready && begin()).catch(complain);
+setUpLanguages(begin).then((ready) => ready && begin(new URLSearchParams(location.search).get("word"))).catch(complain);

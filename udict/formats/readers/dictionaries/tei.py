@@ -38,7 +38,7 @@ class _Entries:
 
     def meanings(self, entry: Element) -> Iterator[Meaning]:
         headwords = list(self._headwords(entry, entry.get(_LANG)))
-        if entry.get("resp") == f"#{AS_WRITTEN}":
+        if entry.get("rend") == AS_WRITTEN:
             yield from self._reading.entry(headwords, self._own_senses(entry))
             return
         senses = list(self._senses(entry, ""))
