@@ -72,7 +72,7 @@ def turned(pairs):
 if __name__ == "__main__":
     tasks = Tasks(default_weights.arguments(__doc__).parse_args())
     start = default_weights.without(default_combiner(), "encoder")
-    fitted = fit_combiner(start, list(tasks.with_an_encoder()), firmness=10, passes=30, rate=0.005, only_new=True)
+    fitted = fit_combiner(start, list(tasks.with_an_encoder()), firmness=3, passes=80, rate=0.01, only_new=True)
     for label, *kept in tasks.kept_back():
         print(f"{label}: {default_weights.summary(fitted, *kept)}")
     DEFAULT_WEIGHTS.write_text(json.dumps(fitted.as_json(), separators=(",", ":")) + "\n")
