@@ -158,6 +158,12 @@ def test_a_reviewed_sheet_is_ingested_again(lists, tmp_path, cli, name):
     assert udict.translate(lists, "safara", "wol", "fra")[0].attested == []  # a row without a verdict adds nothing
 
 
+def test_a_correction_is_of_the_translation_wherever_it_stands(lists, tmp_path):
+    (tmp_path / "sheet.csv").write_text("correction,verdict,translation,word\nchien,,chat,xaj\n")
+    udict.ingest_pairs(lists, tmp_path / "sheet.csv", langs="wol,fra", name="review")
+    assert standing(lists) == {("xaj", "chat"): "rejected", ("xaj", "chien"): "accepted"}
+
+
 def test_an_unknown_verdict_names_its_line_and_stores_nothing(lists, tmp_path, cli):
     sheet = tmp_path / "sheet.csv"
     sheet.write_text("wol,fra,verdict\nndox,eau,accept\nxaj,chien,perhaps\n")
