@@ -13,6 +13,7 @@ import udict
 from benchmarks import default_weights
 from benchmarks.combined import XLING
 from benchmarks.default_weights import FOR_LESSONS, FOR_MAPS, KEPT_BACK
+from benchmarks.texts import turned
 from udict.base.limits import ENCODED_WORDS
 from udict.evidence.base import Knowledge
 from udict.evidence.discovery import open_evidence
@@ -63,10 +64,6 @@ class Tasks(default_weights.Tasks):
                 for graph, network in (("graph", self.dense), ("no graph", Network([]))):
                     label = f"{'-'.join(link)}, {maps}, {graph}"
                     yield label, words, self.taught(network, model, link, pairs[KEPT_BACK], words)
-
-
-def turned(pairs):
-    return [pair[::-1] for pair in pairs]
 
 
 if __name__ == "__main__":

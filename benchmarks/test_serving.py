@@ -119,8 +119,7 @@ def test_the_exported_page(record, tmp_path):
     (tmp_path / "list.tsv").write_text("eng\twol\tgloss\n" + "".join("{}\t{}; {}\t{}\n".format(*row) for row in rows))
     file, bare = tmp_path / "words.html", tmp_path / "data.html"
     timing.udict(tmp_path, "ingest", "pairs", tmp_path / "list.tsv", "--langs", "eng,wol", "--name", "list")
-    export = ("export", "dictionary", "--langs", "eng,wol", "-o", file)
-    record(f"`export dictionary`, a page of {ENTRIES:,} entries", lambda: timing.udict(tmp_path, *export))
+    timing.udict(tmp_path, "export", "dictionary", "--langs", "eng,wol", "-o", file)
     data = re.search('<script id="data".*?</script>', file.read_text("utf-8"), re.DOTALL)[0]
     bare.write_text(f"<meta charset=utf-8>{data}<script>JSON.parse(data.textContent)</script>", "utf-8")
     slowest_search = """words => Math.max(...words.map((word) => {
@@ -137,7 +136,9 @@ def test_the_exported_page(record, tmp_path):
 
         parsing = min((blank(), timing.seconds(lambda: page.goto(bare.as_uri())))[1] for _ in range(7))
         beside = {"peer": "parsing its data alone", "peer_seconds": parsing, "target": 1 / 2}
-        row = record("Opening that page", lambda: page.goto(file.as_uri()), rounds=7, setup=blank, **beside)
+        row = record(
+            f"Opening a page of {ENTRIES:,} entries", lambda: page.goto(file.as_uri()), rounds=7, setup=blank, **beside
+        )
         assert page.locator("article").count()
         typed = [word[:length] for word in made_up[::40_001] for length in (1, 3, 5, 12)]
         row.note = f"the slowest of {len(typed)} searches: {page.evaluate(slowest_search, typed):.0f} ms"

@@ -64,6 +64,13 @@ def test_an_accepted_pair_comes_first_exactly_as_typed(any_database, lists, tmp_
     assert (listed["word"], listed["translation"], listed["verdict"]) == ("xaj", typed, "accepted")
 
 
+def test_an_accepted_pair_stands_above_the_senses(home, tmp_path, cli):
+    (tmp_path / "senses.csv").write_text("eng,ita,gloss\nbank,banca,for money\nbank,riva,of a river\n")
+    udict.ingest_pairs(home, tmp_path / "senses.csv", name="senses")
+    udict.accept(home, "bank", "sponda", "eng,ita")
+    assert "sponda (accepted in review)" in cli("translate", "bank", "--from", "eng").stdout.splitlines()[1]
+
+
 def test_paths_go_through_an_accepted_pair(lists):
     udict.accept(lists, "muus", "cat", "wol,eng")
     assert answers(lists, "muus", target="fra")[0] == "chat"

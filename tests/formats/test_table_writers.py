@@ -3,13 +3,14 @@
 import json
 
 import pyarrow.parquet
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.api.results.tables import rows_of
 from udict.formats.writers.tables import write_table
 
 
+@example(rows=[("\x1f@p", None), ("\xa0=1", None)])
 @given(st.lists(st.tuples(st.text(st.characters(codec="utf-8")), st.none() | st.floats(-9, 9)), max_size=5))
 def test_every_table_format_holds_any_text(tmp_path, rows):
     for name in ("t.jsonl", "t.parquet", "t.csv", "t.tsv"):

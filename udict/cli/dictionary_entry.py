@@ -95,7 +95,8 @@ def _fields(found: Translation, explain: bool) -> list[Field]:
     fields = []
     if found.headword:
         fields.append(Field("form of" if found.is_inflected else "listed as", [found.headword]))
-    fields += _by_sense(found.attested)
+    fields += [Field("attested", [entry.word, "(accepted in review)"]) for entry in found.attested if entry.is_accepted]
+    fields += _by_sense([entry for entry in found.attested if not entry.is_accepted])
     if explain and found.predicted:
         return fields + [field for guess in found.predicted for field in _explained(guess)]
     if found.predicted or found.unaligned or not found.attested:

@@ -8,12 +8,27 @@ from udict.api.answers.examples import examples_of
 from udict.api.answers.witnesses import Witnesses
 from udict.api.dictionaries.shelf import open_shelf
 from udict.base.languages import LanguagePair, english_name
+from udict.data.verdicts import ACCEPTED
 from udict.formats.publishing.book import Article, Book, Credit, Equivalent, Example, Sense
 from udict.graph.attested import Listing, look_up
 from udict.model.entries import Entry
 
 _WORDS_AT_ONCE = 4096
 _PREDICTIONS = "Predictions by udict"
+_PANLEX_LICENCES = {
+    "nr": "no known restriction",
+    "pd": "public domain",
+    "cc": "Creative Commons",
+    "gp": "GPL",
+    "gl": "LGPL",
+    "gd": "GFDL",
+    "mi": "MIT",
+    "rq": "use by request",
+    "co": "copyright",
+    "pl": "by permission to PanLex",
+    "oo": "other terms",
+    "na": "unknown terms",
+}
 
 
 def book_of(witnesses: Witnesses, link: LanguagePair, entries: Iterable[Entry], *, examples: bool) -> Book:
@@ -60,8 +75,11 @@ def _credits(witnesses: Witnesses, link: LanguagePair, articles: Sequence[Articl
             sources = shelf.licences(dictionary)
             own = {label: licence for label, licence in sources.items() if label in used}
             drawn_on = sources if has_predictions else own
-            licences = sorted(set(filter(None, [dictionary.licence, *drawn_on.values()])))
-            if drawn_on:
+            stated = {_PANLEX_LICENCES.get(licence, licence) for licence in drawn_on.values() if licence}
+            licences = [*sorted(stated - {dictionary.licence}), *filter(None, [dictionary.licence])]
+            if drawn_on and dictionary.name == ACCEPTED:
+                credits.append(Credit("Pairs accepted in review", [], []))
+            elif drawn_on:
                 credits.append(Credit(dictionary.name, sorted(own), licences, dictionary.citation))
     if has_predictions:
         model = witnesses.model(*link)

@@ -19,7 +19,7 @@ _BATCH_ROWS = 50_000
 def inert(text: str) -> str:
     """A cell that stays on its line, and that a spreadsheet shows instead of running."""
     text = text if text.isprintable() else text.translate(str.maketrans("\t\n\r", "   "))
-    return f"'{text}" if text.lstrip("' ").startswith(FORMULA_STARTS) else text
+    return f"'{text}" if text.replace("'", "").lstrip().startswith(FORMULA_STARTS) else text
 
 
 def table_format(path: Path, kind: str | None = None) -> str:

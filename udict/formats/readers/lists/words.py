@@ -18,7 +18,8 @@ _PLACEHOLDERS = pa.array(
         *("#N/A", "#VALUE!", "#REF!", "#NAME?", "#ERROR!", "#DIV/0!"),
     ]
 )
-_GUARDED = r"^'([' ]*[-=+@])"  # as udict's own tables write -kubwa, so that a spreadsheet does not run it
+# As udict's own tables write -kubwa, so that a spreadsheet does not run it.
+_GUARDED = r"^'(['\s\p{Z}\x0b\x1c-\x1f\x85]*[-=+@])"
 _LEAST_LISTS = 0.01  # of a column's cells, for it to count as using a sign between words
 _MANY_LISTS = 0.15
 _PHRASE_SPACES = 2
