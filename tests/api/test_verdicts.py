@@ -48,6 +48,12 @@ def test_a_rejected_pair_never_returns(any_database, lists, tmp_path, cli):
     assert "cat" in answers(lists, "xaj")
 
 
+def test_no_concept_joins_a_rejected_pair(lists, tmp_path):
+    udict.reject(lists, "ndox", "eau", "wol,fra")
+    rows = {(row["wol"], row["fra"]) for row in exported(lists, tmp_path / "out.csv", "wol,eng,fra")}
+    assert ("ndox", "eau") not in rows and ("xaj", "chien") in rows
+
+
 def test_a_rejected_prediction_makes_room(lists):
     udict.reject(lists, "safara", "tirer", "wol,fra")
     assert answers(lists, "safara", target="fra") == ["feu"]
@@ -99,7 +105,8 @@ def test_training_takes_accepted_pairs_and_leaves_rejected_ones(stocked, world, 
     for row in (0, 1, 2):
         udict.reject(stocked, world.word("eng", row), world.word("ita", row), "eng,ita")
     udict.accept(stocked, world.word("ita", 350), world.word("eng", 350), "ita,eng")
-    assert "198 pairs" in cli("train", "--langs", "eng,ita", "--method", "spectral").output
+    for options in ((), ("--dict", "words")):
+        assert "198 pairs" in cli("train", "--langs", "eng,ita", "--method", "spectral", *options).output
 
 
 def test_reviewers_at_once_lose_nothing(any_database, lists):

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from udict.base.languages import LanguagePair
+from udict.data.verdicts import NO_VERDICTS, Verdicts
 from udict.model.entries import CONCEPT_WORDS, Choice, Entry, Guesser, entries
 from udict.model.model import Model
 
@@ -30,9 +31,9 @@ class Concept:
     is_attested: bool  # whether a dictionary joins every two of its words
 
 
-def concepts(links: Mapping[LanguagePair, Iterable[Entry]]) -> list[Concept]:
-    """The best attested first."""
-    web = _Web(links)
+def concepts(links: Mapping[LanguagePair, Iterable[Entry]], verdicts: Verdicts = NO_VERDICTS) -> list[Concept]:
+    """The best attested first. None has a rejected pair."""
+    web = _Web(links, verdicts)
     found = []
     placed: set[Word] = set()
     joined: set[frozenset[Word]] = set()
@@ -70,7 +71,8 @@ def clusters_seen(model: Model) -> list[dict[str, str]]:
 
 
 class _Web:
-    def __init__(self, links: Mapping[LanguagePair, Iterable[Entry]]) -> None:
+    def __init__(self, links: Mapping[LanguagePair, Iterable[Entry]], verdicts: Verdicts) -> None:
+        self._verdicts = verdicts
         self._languages = list(dict.fromkeys(lang for link in links for lang in link))
         self._links: list[tuple[Word, Word]] = []
         self._near: dict[Word, dict[str, dict[str, Entry]]] = defaultdict(lambda: defaultdict(dict))
@@ -107,6 +109,9 @@ class _Web:
             for text in self._near[member].get(lang, ()):
                 backers[text].append(member)
         fitting = [text for text, own in backers.items() if len(own) > 1 or self._is_plain(own[0], members)]
+        if self._verdicts.rejected:
+            rejects = self._verdicts.rejects
+            fitting = [text for text in fitting if not any(rejects(own, text, (code, lang)) for code, own in members)]
 
         def order(text: str) -> tuple[object, ...]:
             return -len(backers[text]), min(map(_weakness, self._links_between((lang, text), members))), text

@@ -152,7 +152,7 @@ class _Compiler:
         """In the order of their words in the first language that they have."""
         strict = replace(self, choice=replace(self.choice, k=1, mutual=True))
         links = {link: list(strict.bilingual(link, None, limit)) for link in combinations(self.codes, 2)}
-        found = concepts(links)
+        found = concepts(links, self.witnesses.network.verdicts)
         if words is not None:
             first = self.codes[0]
             form = folding(first)

@@ -30,7 +30,7 @@ from udict.data.seen import Directions, Seen, without, words_to_hide
 from udict.data.selection import rows_of, usable_pairs
 from udict.data.survey import Survey
 from udict.data.vectors import MISSING, Vectors
-from udict.data.verdicts import Verdicts
+from udict.data.verdicts import ACCEPTED, Verdicts
 from udict.formats import addresses
 from udict.model.model import Model
 from udict.model.record import Origins, VectorsUsed
@@ -168,7 +168,7 @@ def from_dictionaries(home: Home, wanted: Wanted, names: Sequence[str], via: Seq
     mapped = replace(wanted, languages=list(data.vectors))
 
     # Everything that the run takes from the dictionaries comes from this one transaction.
-    with open_shelf(home, names) as shelf:
+    with open_shelf(home, [*names, ACCEPTED] if names else ()) as shelf:
         data.exercises = exercises_for(shelf, library, wanted.languages, data.vectors)
         offers = _offers(home, shelf, _routes(shelf, library, mapped, via), data, always_derive=bool(via))
         offers[_ALIGNED] = _aligned(library, mapped, offers, data.vectors, shelf.verdicts)
