@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -55,6 +56,8 @@ class Lookup:
         self._lock = threading.Lock()
         with home.read() as connection:
             self._version = version(connection)
+        # The allocator keeps, for each thread, the memory that indexing new data took. So one thread does all of that.
+        self._opener = ThreadPoolExecutor(1)
         self._state = _State(Witnesses(home))
 
     def translate(
@@ -127,6 +130,6 @@ class Lookup:
             with self.home.read() as connection:
                 found = version(connection)
             if found != self._version:
-                self._state = _State(Witnesses(self.home, earlier=self._state.witnesses))
+                self._state = _State(self._opener.submit(Witnesses, self.home, earlier=self._state.witnesses).result())
                 self._version = found
             return self._state
