@@ -80,7 +80,7 @@ def test_a_link_to_a_file_stays_a_link(folder, cli):
 @pytest.mark.parametrize(
     "command",
     [
-        *(f"{DICTIONARY} x.{suffix}" for suffix in ("lift", "html", "ifo", "tsv.gz", "PDF", "unheard")),
+        *(f"{DICTIONARY} x.{suffix}" for suffix in ("vec", "docx", "zip", "tsv.gz", "PDF", "unheard")),
         f"{DICTIONARY} x.csv --format tsv",
         f"{DICTIONARY} x.html --format tsv",
         f"{DICTIONARY} x.txt --format parquet",

@@ -1,5 +1,6 @@
 """Answering many callers for a long time, as a server does."""
 
+import gc
 import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -132,4 +133,5 @@ class Lookup:
             if found != self._version:
                 self._state = _State(self._opener.submit(Witnesses, self.home, earlier=self._state.witnesses).result())
                 self._version = found
+                gc.collect()  # an outdated state refers to itself, and its arrays are large
             return self._state
