@@ -13,7 +13,7 @@ import udict
 from benchmarks import default_weights
 from benchmarks.combined import XLING
 from benchmarks.default_weights import FOR_LESSONS, FOR_MAPS, KEPT_BACK
-from benchmarks.texts import turned
+from udict.api.selection.tests import turned
 from udict.base.limits import ENCODED_WORDS
 from udict.evidence.base import Knowledge
 from udict.evidence.discovery import open_evidence

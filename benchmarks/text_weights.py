@@ -15,6 +15,7 @@ from zlib import crc32
 import udict
 from benchmarks import ablation, default_weights, texts
 from udict.api.home.stored_texts import open_library
+from udict.api.selection.tests import turned
 from udict.evidence.base import Knowledge
 from udict.evidence.discovery import open_evidence
 from udict.graph.headwords import stemmer
@@ -31,10 +32,10 @@ class Tasks(default_weights.Tasks):
     def __init__(self, options):
         super().__init__(options)
         swahili = texts.freedict_pairs(options.tei / "eng-swh.tei")
-        swahili += texts.turned(texts.freedict_pairs(options.tei / "swh-eng.tei"))
+        swahili += turned(texts.freedict_pairs(options.tei / "swh-eng.tei"))
         self.listed = {
             "MUSE": ("spa", self.muse["eng", "spa"]),
-            "FreeDict's Spanish": ("spa", texts.turned(texts.freedict_pairs(options.tei / "spa-eng.tei"))),
+            "FreeDict's Spanish": ("spa", turned(texts.freedict_pairs(options.tei / "spa-eng.tei"))),
             "FreeDict's Swahili": ("swh", swahili),
         }
         self.library = cache(self._library)
@@ -49,7 +50,7 @@ class Tasks(default_weights.Tasks):
     def directions(self):
         for name, (lang, pairs) in self.listed.items():
             yield name, ("eng", lang), pairs
-            yield name, (lang, "eng"), texts.turned(pairs)
+            yield name, (lang, "eng"), turned(pairs)
             if name != "MUSE":
                 yield f"{name} with inflected words", ("eng", lang), with_inflected(pairs, self.muse["eng", "spa"])
 

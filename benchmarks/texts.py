@@ -42,10 +42,6 @@ def freedict_pairs(file):
     return [pair for pair in pairs if all(re.fullmatch(r"\w[\w']*", word) for word in pair)]
 
 
-def turned(pairs):
-    return [pair[::-1] for pair in pairs]
-
-
 def half(pairs, number):
     """Half 0 or 1 of the first words, each with all its translations."""
     return [pair for pair in pairs if crc32(pair[0].lower().encode()) % 2 == number]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
@@ -194,3 +195,8 @@ def stored_label(label: str) -> str:
 def unfit_words(texts: pa.ChunkedArray) -> pa.ChunkedArray:
     """Which texts a database cannot hold."""
     return pc.or_(pc.greater(pc.binary_length(texts), limits.WORD_BYTES), pc.match_substring(texts, "\0"))
+
+
+def group_of(languages: Iterable[str]) -> int:
+    """The source group of a file, since all files of one language pair are one witness."""
+    return crc32(" ".join(sorted(languages)).encode()) >> 1

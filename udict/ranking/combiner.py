@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from udict.data.linking import run_starts
 from udict.model.model import Model
 from udict.ranking.pool import Pool
 
@@ -88,5 +89,5 @@ def softmax_by_query(logits: np.ndarray, queries: np.ndarray) -> np.ndarray:
 
 def runs_of(queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where each query's candidates start, and for each candidate the number of its run."""
-    is_first = np.append(True, queries[1:] != queries[:-1])[: len(queries)]
-    return np.flatnonzero(is_first), np.cumsum(is_first) - 1
+    starts = run_starts(queries)
+    return starts, np.repeat(np.arange(len(starts)), np.diff(starts, append=len(queries)))

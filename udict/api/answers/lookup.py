@@ -2,8 +2,9 @@
 
 import gc
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -64,13 +65,9 @@ class Lookup:
     def translate(
         self, words: str | Iterable[str], source: str, target: str, k: int = 5, *, explain: bool = False
     ) -> list[Translation]:
-        state = self._current()
-        link = state.witnesses.language(source), state.witnesses.language(target)
-        with self._lock:
-            direction = state.direction(link)
-        with direction.lock:
+        with self._turn(source, target) as (witnesses, link, direction):
             if direction.translator is None:
-                direction.translator = Translator(self.home, link[0], [link[1]], witnesses=state.witnesses)
+                direction.translator = Translator(self.home, link[0], [link[1]], witnesses=witnesses)
             return direction.translator.translate(words, k, explain=explain)
 
     def warm_up(self, source: str, target: str) -> None:
@@ -101,12 +98,8 @@ class Lookup:
 
     def examples(self, word: str, translation: str, source: str, target: str) -> list[dict[str, Any]]:
         """Sentences of the texts in which the two words are aligned, as the evidence `text` gives them."""
-        state = self._current()
-        link = state.witnesses.language(source), state.witnesses.language(target)
-        with self._lock:
-            direction = state.direction(link)
-        with direction.lock:
-            return examples_of(state.witnesses.texts, link, word, translation)
+        with self._turn(source, target) as (witnesses, link, _):
+            return examples_of(witnesses.texts, link, word, translation)
 
     def queue(self, source: str, target: str, count: int = 20, skip: int = 0) -> list[Translation]:
         """What is most worth reviewing: the commonest words that have no entry, after the first `skip` of them."""
@@ -125,6 +118,16 @@ class Lookup:
         model = witnesses.model(*link)
         vectors = model.vectors[link[0]] if model and link[0] in model.maps else None
         return commonest_words(witnesses.knowledge, link[0], vectors, count)
+
+    @contextmanager
+    def _turn(self, source: str, target: str) -> Iterator[tuple[Witnesses, LanguagePair, _Direction]]:
+        """No other caller works in this direction meanwhile."""
+        state = self._current()
+        link = state.witnesses.language(source), state.witnesses.language(target)
+        with self._lock:
+            direction = state.direction(link)
+        with direction.lock:
+            yield state.witnesses, link, direction
 
     def _current(self) -> _State:
         with self._lock:

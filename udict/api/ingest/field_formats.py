@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
-from zlib import crc32
 
 from udict.api.ingest.reader import LICENCE, SKIP_BAD, Option, Reader
 from udict.base.errors import bad_input
@@ -32,7 +31,7 @@ class _FieldFormat(Reader):
     def read_input(
         self, given: Input, *, langs: str | Iterable[str] | None = None, licence: str | None = None, **how: Any
     ) -> Volumes:
-        from udict.data.lexicon import Source
+        from udict.data.lexicon import Source, group_of
         from udict.formats.readers.dictionaries.reading import Reading
         from udict.formats.readers.recognising import START_BYTES, refuse_other_format
 
@@ -50,7 +49,7 @@ class _FieldFormat(Reader):
         pair = (lexicon.spoken[0], lexicon.spoken[1]) if len(lexicon.spoken) == 2 else None
         source = replace(
             lexicon.sources[0],
-            group=crc32(" ".join(sorted(pair or [self.name])).encode()) >> 1,  # as for lists, one witness
+            group=group_of(pair or [self.name]),
             licence=licence or reading.licence,
             languages=pair,
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from udict.api.ingest.reader import Option, Reader
+from udict.api.ingest.reader import ENCODING, Option, Reader
 
 if TYPE_CHECKING:
     from udict.api.home.home import Home
@@ -24,7 +24,7 @@ class ParallelText(Reader):
         Option("lang", "The language of the text.", "wol", required=True),
         Option("name", "The same for a text and its translations.", "NAME", required=True),
         Option("replace", "Take the place of another file's text with this name and language.", type=bool),
-        Option("encoding", "Of a file that is not UTF-8, such as cp1252.", "NAME"),
+        ENCODING,
     )
 
     def ingest(

@@ -6,13 +6,12 @@ from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
-from zlib import crc32
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from udict.base.errors import UdictError, bad_input
-from udict.data.lexicon import Lexicon, Source
+from udict.data.lexicon import Lexicon, Source, group_of
 from udict.formats.readers.archives import Member
 from udict.formats.readers.file_names import languages_in_name
 from udict.formats.readers.lists.columns import Picks, choose_columns, headed_languages, in_doubt
@@ -52,7 +51,7 @@ class PairFile:
         languages = self.languages
         source = Source(
             label=self.name.replace("\\", "/").rpartition("/")[2],
-            group=crc32(" ".join(sorted(languages)).encode()) >> 1,  # one language pair's files are one witness
+            group=group_of(languages),
             licence=licence,
             split=split,
             languages=(languages[0], languages[1]) if len(languages) == 2 else None,

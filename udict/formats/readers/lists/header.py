@@ -28,6 +28,11 @@ class Table:
         return self.headings[position] if position < len(self.headings) else NO_HEADING
 
     @cached_property
+    def positions(self) -> dict[str, int]:
+        """Of the columns, by their headings in lower case."""
+        return {heading.text.lower(): position for position, heading in enumerate(self.headings)}
+
+    @cached_property
     def contents(self) -> list[Content]:
         """Of each column."""
         width = max(len(self.headings), int(self.body.filled_widths.max(initial=0)))

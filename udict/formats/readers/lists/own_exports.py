@@ -30,8 +30,7 @@ class ExportColumns:
 
 def export_columns(table: Table) -> ExportColumns | None:
     """None for any other table, whose `kind` may be a part of speech and whose `confidence` may be its score."""
-    positions = {heading.text.lower(): position for position, heading in enumerate(table.headings)}
-    kind, confidence, score = map(positions.get, ("kind", "confidence", "score"))
+    kind, confidence, score = map(table.positions.get, ("kind", "confidence", "score"))
     if kind is not None and not matches(table.body.column(kind), f"(?i)^(attested|{'|'.join(UNATTESTED)})$").any():
         kind = None
     if kind is not None or (confidence is not None and score is not None):

@@ -23,15 +23,14 @@ class Judged(NamedTuple):
 
 
 def has_verdicts(table: Table) -> bool:
-    return any(heading.text.lower() == "verdict" for heading in table.headings)
+    return "verdict" in table.positions
 
 
 def read_verdicts(table: Table, wanted: np.ndarray, columns: Columns) -> tuple[list[Judged], np.ndarray]:
     """Of the `wanted` rows; and which rows have one. A correction rejects its row's translation, and is accepted."""
-    positions = {heading.text.lower(): position for position, heading in enumerate(table.headings)}
     if not has_verdicts(table) or len(columns.words) != 2:
         return [], np.zeros(len(table.body), bool)
-    places = positions["verdict"], positions.get("correction", len(table.contents))
+    places = table.positions["verdict"], table.positions.get("correction", len(table.contents))
     has_verdict = wanted & np.any([is_filled(table.body.column(place)) for place in places], axis=0)
     rows = table.body.only(has_verdict)
     # The translation is the column that is headed so, or else the later one.
