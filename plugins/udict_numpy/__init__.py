@@ -1,12 +1,21 @@
 """The CPU backend."""
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import numpy as np
 
 from udict.base.threads import cores
 from udict.data.vectors import Floats, Rows
+from udict.operations import spans
 from udict.operations.contract import Backend
 from udict.operations.optimisers import Optimiser, Parameter
 from udict_numpy import search, steps, table
+from udict_numpy.precision import Precision
+from udict_numpy.threads import on_all_cores
+
+_CACHED_BYTES = 2**20
+_PRECISION = Precision()  # one for the process, as the compiled loops are
 
 
 class NumpyBackend(Backend):
@@ -19,8 +28,25 @@ class NumpyBackend(Backend):
     def to_host(self, array: np.ndarray) -> np.ndarray:
         return np.asarray(array)
 
+    def each(self, work: Callable[..., Any], *arguments: Sequence[Any]) -> list[Any]:
+        if not 1 < cores() <= len(arguments[0]):  # too few pieces leave the cores to BLAS
+            return super().each(work, *arguments)
+        return on_all_cores(lambda own: work(*own), zip(*arguments, strict=True))
+
+    def stacked(self, rows_of: Callable[[slice], Floats], count: int, width: int) -> Floats:
+        whole = np.empty((count, rows_of(slice(0, 1)).shape[1]), np.float32)
+
+        def fill(span: slice) -> None:
+            whole[span] = rows_of(span)
+
+        self.each(fill, list(spans(count, _CACHED_BYTES // (4 * width))))
+        return whole
+
+    def hold(self, keys: Floats) -> None:
+        _PRECISION.held.add(keys)
+
     def top_k(self, queries: Floats, keys: Floats, k: int, bias: Floats | None = None) -> tuple[Floats, Rows]:
-        return search.top_k(queries, keys, k, bias)
+        return search.top_k(queries, keys, k, bias, _PRECISION.first_pass(queries, keys, k))
 
     def csls_table(self, source: Floats, target: Floats, k: int, neighbours: int) -> tuple[Floats, Rows]:
         search_all = table.csls_table if table.pays(len(source), len(target), k) else super().csls_table

@@ -10,7 +10,8 @@ import numpy as np
 from udict.base.threads import cores
 from udict.data.vectors import Floats, Rows
 from udict.operations import spans
-from udict_numpy.search import MOST_KEYS, MOST_QUERIES, Leaders, merged, search_block
+from udict_numpy.leaders import MOST_KEYS, MOST_QUERIES, Leaders
+from udict_numpy.search import merged, search_block
 from udict_numpy.threads import on_all_cores
 
 _FIRST_TARGETS = 1024  # of each thread: searched plainly, to give every source word a threshold
@@ -27,17 +28,18 @@ def pays(sources: int, targets: int, k: int) -> bool:
 
 def csls_table(source: Floats, target: Floats, k: int, neighbours: int) -> tuple[Floats, Rows]:
     def work(part: slice) -> tuple[Floats, Rows]:
-        scores, rows = _against(source, target[part], k, neighbours)
+        with np.errstate():  # which restores the size of the buffer
+            np.setbufsize(MOST_QUERIES)  # broadcasting then needs no copy into it
+            scores, rows = _against(source, target[part], k, neighbours)
         return scores, rows + part.start
 
-    return merged(list(on_all_cores(work, spans(len(target), -(-len(target) // cores())))), k)
+    return merged(on_all_cores(work, spans(len(target), -(-len(target) // cores()))), k)
 
 
 def _against(source: Floats, target: Floats, k: int, neighbours: int) -> tuple[Floats, Rows]:
     tiles = list(spans(len(source), MOST_QUERIES))
     winners = _among_first(source, target[:_FIRST_TARGETS], tiles, k, neighbours)
 
-    np.setbufsize(MOST_QUERIES)  # for this thread: broadcasting then needs no copy into a buffer
     buffers = np.empty((2, MOST_QUERIES**2), np.float32)
     for start in range(_FIRST_TARGETS, len(target), MOST_QUERIES):
         strip = target[start : start + MOST_QUERIES]

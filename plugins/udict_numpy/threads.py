@@ -1,22 +1,52 @@
 """Choosing between BLAS's threads and our own."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from udict.base.threads import cores, in_threads
+from udict.base.threads import cores
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+_HELPERS = ThreadPoolExecutor(1024)  # it starts a thread only when none is idle; a new one costs more than a small task
 
 
-def on_all_cores(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Generator[Result, None, None]:
-    """Run tasks side by side with one BLAS thread each, which also spreads the work between the products."""
+def on_all_cores(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+    """Run tasks side by side with one BLAS thread each, which also spreads the work between the products.
+
+    The caller works too, so a task may itself call this.
+    """
+    waiting = deque(enumerate(tasks))
+    results: list[Any] = [None] * len(waiting)
+
+    def work_on() -> None:
+        try:
+            while task := _next(waiting):
+                results[task[0]] = work(task[1])
+        finally:
+            waiting.clear()  # after an error or Ctrl-C, the others stop too
+
     with one_blas_thread():
-        yield from in_threads(work, tasks, cores())
+        helpers = [_HELPERS.submit(work_on) for _ in range(min(cores(), len(waiting)) - 1)]
+        try:
+            work_on()
+        finally:
+            started = [helper for helper in helpers if not helper.cancel()]
+            wait(started)
+    for helper in started:
+        helper.result()
+    return results
+
+
+def _next(waiting: deque[Task]) -> Task | None:
+    with suppress(IndexError):
+        return waiting.popleft()
+    return None
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import errno
 import gc
 import io
+import os
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -124,6 +125,8 @@ def main(home: Path | None, db: str | None, offline: bool) -> None:
     `udict train` makes its answers better.
     """
     gc.set_threshold(50_000)  # imports make many objects and no garbage, and looking for it slows the start
+    # After a product, OpenBLAS's threads spin for 2^this cycles. By default they hold the cores that ours need next.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's default encoding may lack most of the world's letters
         sys.stdout.reconfigure(encoding="utf-8")
 

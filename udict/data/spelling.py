@@ -6,6 +6,7 @@ pair's own translations, so it is near zero where spelling says nothing.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from unicodedata import normalize
 from weakref import WeakKeyDictionary
 from zlib import crc32
@@ -84,7 +85,7 @@ def likeness(ours: np.ndarray, theirs: np.ndarray) -> Floats:
     return found.reshape(ours.shape)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SpellingEvidence:
     """For one language pair, in a fixed order of its two languages."""
 
@@ -120,13 +121,20 @@ class SpellingEvidence:
         """
         ours = first.affixes(left)
         theirs = second.affixes(right)
-        tables = np.zeros((3, _SLOTS), np.float32)
-        tables[self.counts[0], self.counts[1]] = self.counts[2]
-        pairs = np.float32(max(self.counts[2, self.counts[0] == 0].sum() / len(_AFFIXES), 1))
+        tables, pairs = _spread_out(self)
         expected = tables[0].take(ours) / pairs * tables[1].take(theirs)
         observed = np.maximum(tables[2].take(_together(ours, theirs)) - own, 0)
         ratios = np.log((observed + _PSEUDO_COUNT) / (expected + _PSEUDO_COUNT))
         return ratios[:_ENDINGS].mean(axis=0), ratios[_ENDINGS:].mean(axis=0)
+
+
+@lru_cache(maxsize=4)  # each takes 12 MB, and longer to fill than a word takes to translate
+def _spread_out(evidence: SpellingEvidence) -> tuple[Floats, np.float32]:
+    """The counts by table and slot, and the number of pairs behind them."""
+    which, slots, counts = evidence.counts
+    tables = np.zeros((3, _SLOTS), np.float32)
+    tables[which, slots] = counts
+    return tables, np.float32(max(counts[which == 0].sum() / len(_AFFIXES), 1))
 
 
 def _bin(similarities: Floats) -> Rows:

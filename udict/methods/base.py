@@ -73,6 +73,7 @@ class Rehearsal:
 
     maps: Maps
     answers: dict[LanguagePair, Pairs]
+    tables: Mapping[str, Floats] = field(default_factory=dict)  # of a `SharedSpace` that has searched these maps
 
 
 @dataclass
@@ -84,6 +85,7 @@ class Solution:
     # From a method that holds words out itself: by direction, the rank of each one's answer.
     held_out: dict[LanguagePair, np.ndarray] = field(default_factory=dict)
     rehearsal: Rehearsal | None = None
+    tables: Mapping[str, Floats] = field(default_factory=dict)  # of a `SharedSpace` that has searched the maps
 
 
 def normalisation(default: Recipe) -> Any:

@@ -10,26 +10,18 @@ import numpy as np
 from udict.base.languages import LanguagePair
 from udict.base.settings import setting
 from udict.data.pairs import NO_PAIRS, Pairs
-from udict.data.spelling import SpellingEvidence, similarity, spellings_of
-from udict.data.vectors import Floats, Rows
+from udict.data.spelling import SpellingEvidence
 from udict.methods import spectral
 from udict.methods.base import Job, Maps, Method, between
-from udict.operations import Array, spans
-from udict.operations.hubness import hubness_of
-from udict.retrieval.features import frequency_gap
+from udict.methods.matching import match
+from udict.operations import spans
 
 ALL_LINKS_UP_TO = 6  # languages; past it, two more language pairs are worked on for each
 SEED_WEIGHT = 2  # of a dictionary's pair, beside 1 for a match
-_CANDIDATES = 32
 _STAGES = ((1 / 6, 12), (1 / 3, 4), (2 / 3, 2), (1, 1))  # the share of the words, and the most rounds on it
+_BRIEF_STAGES = ((1 / 6, 1), (2 / 5, 1), (1, 1))
 _SETTLED = 0.8  # the share of matches that a round must repeat for its stage to end
 _SMALLEST_STAGE = 2000
-# What one unit of each log-likelihood ratio is worth, in units of CSLS.
-_LIKENESS = 0.07
-_ENDINGS = 0.06
-_BEGINNINGS = 0.03
-_FREQUENCY_GAP = 0.03
-_IMPLIED = 0.1  # and what it is worth that a third language links the two words
 _CHANCE = 0.99  # a given pair must be closer than this share of random ones
 
 
@@ -98,14 +90,17 @@ class SelfLearning:
             return state.spelling
         return self.round(state, state.seeds, _SMALLEST_STAGE, doubt=False).spelling
 
-    def stages(self, state: State, given: Mapping[LanguagePair, Pairs], *, doubt: bool = True) -> Iterator[State]:
+    def stages(
+        self, state: State, given: Mapping[LanguagePair, Pairs], *, doubt: bool = True, briefly: bool = False
+    ) -> Iterator[State]:
         """The state after each stage. Common words come first: they are cheap, and their vectors are the best.
 
         With `doubt`, the `given` pairs that the maps contradict are left out, anew in each round.
+        `briefly`, there are three rounds in all, which is enough for maps that are good already.
         """
         if not self.words:
             return
-        for share, most_rounds in _STAGES:
+        for share, most_rounds in _BRIEF_STAGES if briefly else _STAGES:
             words = max(round(share * self.words), min(self.words, _SMALLEST_STAGE))
             for _ in range(most_rounds):
                 before = state
@@ -121,49 +116,20 @@ class SelfLearning:
         known = {link: Pairs.union([seeds[link], state.matches.get(link, NO_PAIRS)]) for link in self.links}
         # Paths through ambiguous words multiply and say little, so a large dictionary lends only its clear pairs.
         clear = {link: pairs[pairs.weights() > 0.1] if len(pairs) > 50_000 else pairs for link, pairs in known.items()}
-        matches = {}
-        spelling = {}
-        for link in self.links:
-            implied = [
+
+        def match_of(link: LanguagePair) -> tuple[Pairs, SpellingEvidence | None]:
+            implied = Pairs.union(
                 between(clear, link[0], third).then(between(clear, third, link[1]))
                 for third in self.job.spaces
                 if third not in link
-            ]
-            matches[link], evidence = self.match(state.maps, link, words, known[link], Pairs.union(implied))
-            if evidence:
-                spelling[link] = evidence
+            )
+            return match(self.job, state.maps, link, words, known[link], implied, spelling=self.settings.spelling)
+
+        # Side by side, one link's search fills the cores while another's words are compared.
+        found = dict(zip(self.links, self.job.backend.each(match_of, self.links), strict=True))
+        matches = {link: pairs for link, (pairs, _) in found.items()}
+        spelling = {link: evidence for link, (_, evidence) in found.items() if evidence}
         return State(self.solve(self.weighted(seeds, matches)), seeds, matches, spelling, state.rounds + 1)
-
-    def match(
-        self, maps: Maps, link: LanguagePair, words: int, known: Pairs, implied: Pairs
-    ) -> tuple[Pairs, SpellingEvidence | None]:
-        """The best half, at most, of the common words that are each other's first choice."""
-        backend = self.job.backend
-        first = self.job.spaces[link[0]]
-        second = self.job.spaces[link[1]]
-        x = first.project(maps[link[0]], words)
-        y = second.project(maps[link[1]], words)
-        x_hubness = self.rough_hubness(x, y)
-        y_hubness = self.rough_hubness(y, x)
-        scores, right = backend.top_k(x, y, min(_CANDIDATES, y.shape[0]), backend.to_device(-y_hubness / 2))
-        left = np.arange(x.shape[0])[:, None]
-        evidence = None
-        scores = 2 * scores - x_hubness[:, None] - _FREQUENCY_GAP * np.abs(frequency_gap(left, right))
-        if len(implied):
-            scores += _IMPLIED * implied.lists(left, right)
-        if self.settings.spelling:
-            spellings = spellings_of(first.vectors), spellings_of(second.vectors)
-            alike = similarity(*spellings, left, right)
-            evidence = SpellingEvidence.fit(*spellings, known.first, known.second, alike)
-            own = known.lists(left, right)
-            endings, beginnings = evidence.of_affixes(*spellings, left, right, own)
-            scores += _LIKENESS * evidence.of_likeness(alike) + _ENDINGS * endings + _BEGINNINGS * beginnings
-        return mutual_best(scores, right, words // 2), evidence
-
-    def rough_hubness(self, words: Array, others: Array) -> Floats:
-        """About the mean cosine to the 10 nearest `others`, from a quarter of them."""
-        sample = others[:: 4 if others.shape[0] > _SMALLEST_STAGE else 1, :]
-        return hubness_of(self.job.backend, words, sample, neighbours=4)
 
 
 def _has_settled(before: State, after: State) -> bool:
@@ -172,17 +138,6 @@ def _has_settled(before: State, after: State) -> bool:
         new = after.matches[link]
         repeated += old.lists(new.first, new.second).sum()
     return repeated >= _SETTLED * sum(map(len, after.matches.values()))
-
-
-def mutual_best(scores: Floats, candidates: Rows, most: int) -> Pairs:
-    """Rows whose best candidate has no better score in any other row; the `most` highest. Both are (rows, c)."""
-    best = scores.max(axis=1)
-    chosen = candidates[np.arange(len(scores)), scores.argmax(axis=1)]
-    offers = np.full(candidates.max() + 1, -np.inf, scores.dtype)
-    np.maximum.at(offers, candidates.ravel(), scores.ravel())
-    rows = np.flatnonzero(best >= offers[chosen])
-    rows = rows[np.argsort(-best[rows], kind="stable")[: max(most, 1)]]
-    return Pairs.of(rows, chosen[rows])
 
 
 def believed(job: Job, maps: Maps, link: LanguagePair, pairs: Pairs) -> Pairs:

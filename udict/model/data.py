@@ -35,6 +35,7 @@ class ModelData:
     ranker: Ranker | None = None
     samples: dict[str, Vectors] = field(default_factory=dict)  # see `sample`
     combiner: Mapping[str, Any] | None = None  # the weights of the ranker of all evidence, if they were fitted
+    tables: Mapping[str, Floats] = field(default_factory=dict)  # computed ahead for `SharedSpace`; they only save time
 
     @property
     def languages(self) -> list[str]:
@@ -158,6 +159,7 @@ class ModelData:
             record=RunRecord(alignment=self.verdict),
             training_pairs=self.training_pairs,  # those of other languages too, since they can give answers away
             ranker=ranker,
+            tables=self.tables,
         )
 
 

@@ -22,6 +22,7 @@ from udict.retrieval.space import Normaliser
 
 FORMAT = 2  # 2 has the verdict on the alignment, which a reader of 1 would not heed
 _STATE = "state "
+_TABLE = "table "
 _DESCRIPTION = "model.json"
 _ARRAYS = "arrays.npz"
 FILES = (_DESCRIPTION, _ARRAYS)
@@ -72,6 +73,7 @@ def _archive(model: ModelData, state: Mapping[str, np.ndarray]) -> bytes:
         arrays[f"sample {lang}"] = model.sample(lang).matrix
     for (first, second), rows in model.training_pairs.items():
         arrays[f"pairs {first} {second}"] = rows.astype(np.int32)
+    arrays |= {_TABLE + key: table for key, table in model.tables.items()}
     if model.ranker:
         arrays |= model.ranker.arrays()
     archive = io.BytesIO()
@@ -105,6 +107,7 @@ def read_model(folder: Path, open_vectors: Callable[[str, str], Vectors]) -> Mod
             samples=samples,
             ranker=Ranker.from_arrays(arrays),
             combiner=description.get("combiner"),
+            tables=_named(_TABLE, arrays),
         )
     except (FileNotFoundError, NotADirectoryError):
         raise UdictError(f"There is no model in {folder}: it needs model.json and the arrays that it names.") from None
@@ -135,4 +138,8 @@ class _OnDemand(Mapping[str, Vectors]):
 
 def read_state(folder: Path) -> dict[str, np.ndarray]:
     """What a checkpoint holds beside its model."""
-    return {name.removeprefix(_STATE): array for name, array in read_arrays(folder).items() if name.startswith(_STATE)}
+    return _named(_STATE, read_arrays(folder))
+
+
+def _named(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

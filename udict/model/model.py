@@ -1,7 +1,7 @@
 """The model as users hold it: the trained data of `data.py`, with a door to the searching of `searcher.py`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -87,7 +87,8 @@ class Model(ModelData):
         """Write a folder that `udict.load` opens. With `maps_only` it has no words and vectors."""
         from udict.model.exports import write_export  # `udict translate` starts without it
 
-        write_export(self, Path(folder), maps_only=maps_only)
+        data = replace(self, tables={}) if maps_only else self.searcher.made_ready()
+        write_export(data, Path(folder), maps_only=maps_only)
 
 
 def load(folder: str | Path, vectors: Mapping[str, Any] | None = None, *, backend: str | Backend = "numpy") -> Model:

@@ -1,6 +1,7 @@
 """Answering from a model's data. The backend, and all that is held or cached for speed, are here."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from udict.model.cache import ArrayCache
 from udict.model.data import ModelData
 from udict.operations.contract import Backend
 from udict.operations.discovery import get_backend
+from udict.retrieval.crowding import first_tables
 from udict.retrieval.rules import SearchableDirection
 from udict.retrieval.shared_space import SharedSpace
 
@@ -34,7 +36,13 @@ class Searcher:
     def space(self) -> SharedSpace:
         """The backend is opened at the first search, so that until then all this can go to another process."""
         data = self._data
-        return SharedSpace(data.maps, data.normalisers, data.vectors, get_backend(self._backend_choice), self._cache)
+        backend = get_backend(self._backend_choice)
+        return SharedSpace(data.maps, data.normalisers, data.vectors, backend, self._cache, data.tables)
+
+    def made_ready(self) -> ModelData:
+        """The data, with the tables for which its ranker's first answers would wait."""
+        data = self._data
+        return replace(data, tables=first_tables(self.space, data.languages)) if data.ranker else data
 
     def direction(self, source: str, target: str) -> SearchableDirection:
         data = self._data

@@ -1,6 +1,7 @@
 """The contract that a backend implements."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from udict.base.errors import UdictError
 from udict.data.vectors import Floats, Rows
-from udict.operations import Array, generic, losses, optimisers
+from udict.operations import Array, generic, losses, optimisers, spans
 from udict.operations.hubness import hubness_of
 from udict.operations.optimisers import Optimiser, Parameter
 
@@ -82,6 +83,20 @@ class Backend(ABC):
     @abstractmethod
     def to_host(self, array: Array) -> np.ndarray: ...
 
+    def each(self, work: Callable[..., Any], *arguments: Sequence[Any]) -> list[Any]:
+        """Like `map`, for pieces of work on the device that do not depend on each other. They may run at once."""
+        return list(map(work, *arguments))
+
+    def stacked(self, rows_of: Callable[[slice], Array], count: int, width: int) -> Array:
+        """`count` rows, made block by block by a function whose own temporary rows have about this `width`."""
+        return self.xp.concat([rows_of(span) for span in spans(count, self.block_bytes // (4 * width))])
+
+    def hold(self, keys: Array) -> None:  # noqa: B027 - optional
+        """Learn that this very array will be the keys of many searches, and never changes.
+
+        Whatever `top_k` prepares from it may be kept for as long as the array lives.
+        """
+
     def top_k(self, queries: Array, keys: Array, k: int, bias: Array | None = None) -> tuple[Floats, Rows]:
         """For each query the k highest of query · key + bias[key], and their keys' rows, on the host.
 
@@ -122,7 +137,8 @@ class Backend(ABC):
         optimiser: Optimiser,
     ) -> tuple[Array, Parameter, Parameter]:
         """A step on `losses.contrastive`: the loss before it, and both maps after it."""
-        loss, *gradients = losses.contrastive(self.xp, x, y, excluded, first.value, second.value, temperature, focus)
+        maps = first.value, second.value
+        loss, *gradients = losses.contrastive(self.xp, x, y, excluded, *maps, temperature, focus, self.each)
         return loss, self.update(first, gradients[0], optimiser), self.update(second, gradients[1], optimiser)
 
     def margin_step(

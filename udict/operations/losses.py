@@ -1,5 +1,7 @@
 """Losses and their gradients with respect to the maps. Rows are words; a loss is a 0-d array on the device."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from udict.operations import Array, lengths, unit
@@ -38,6 +40,7 @@ def contrastive(
     y_map: Array,
     temperature: float,
     focus: float,
+    each: Callable[..., Iterable[Any]] = map,
 ) -> tuple[Array, Array, Array]:
     """Each word must pick its translation by a softmax over cosine / temperature, in both directions.
 
@@ -46,14 +49,16 @@ def contrastive(
 
     x: (m, d1) and y: (m, d2) hold n pairs in their first rows, then random words. excluded: for each direction,
     (n, m) of bool, marking the candidates that are no negatives: the translation itself, and any other.
+    each: like `map`; it may work on the two sides at once.
     """
-    u, u_lengths = _mapped(xp, x, x_map)
-    v, v_lengths = _mapped(xp, y, y_map)
+    (u, u_lengths), (v, v_lengths) = each(partial(_mapped, xp), (x, y), (x_map, y_map))
     count = excluded[0].shape[0]
 
     def one_way(queries: Array, keys: Array, mask: Array) -> tuple[Array, Array, Array]:
-        # A cosine is at most 1, so no exponent is positive.
-        weights = xp.where(mask, 0.0, xp.exp((queries / temperature) @ keys.T - 1 / temperature))
+        weights = (queries / temperature) @ keys.T
+        weights -= 1 / temperature  # a cosine is at most 1, so no exponent is positive
+        weights = xp.exp(weights)
+        weights = xp.where(mask, 0.0, weights)
         right = xp.exp((xp.vecdot(queries, keys[:count, :]) - 1) / temperature)
         wrong = xp.sum(weights, axis=1)
         total = right + wrong
@@ -67,10 +72,14 @@ def contrastive(
             _add_to_top(xp, weights.T @ (scale * queries), -pull * queries),
         )
 
-    forward, at_u_queries, at_v = one_way(u[:count, :], v, excluded[0])
-    backward, at_v_queries, at_u = one_way(v[:count, :], u, excluded[1])
-    x_gradient = x.T @ _through_length(xp, _add_to_top(xp, at_u, at_u_queries), u, u_lengths)
-    y_gradient = y.T @ _through_length(xp, _add_to_top(xp, at_v, at_v_queries), v, v_lengths)
+    def to_map(rows: Array, at_keys: Array, at_queries: Array, units: Array, sizes: Array) -> Array:
+        return rows.T @ _through_length(xp, _add_to_top(xp, at_keys, at_queries), units, sizes)
+
+    both_ways = each(one_way, (u[:count, :], v[:count, :]), (v, u), excluded)
+    (forward, at_u_queries, at_v), (backward, at_v_queries, at_u) = both_ways
+    x_gradient, y_gradient = each(
+        to_map, (x, y), (at_u, at_v), (at_u_queries, at_v_queries), (u, v), (u_lengths, v_lengths)
+    )
     return forward + backward, x_gradient, y_gradient
 
 
@@ -83,7 +92,8 @@ def _mapped(xp: Any, rows: Array, matrix: Array) -> tuple[Array, Array]:
     """The mapped rows at length 1, and the lengths that they had."""
     mapped = rows @ matrix
     sizes = lengths(xp, mapped)
-    return mapped / sizes, sizes
+    mapped /= sizes
+    return mapped, sizes
 
 
 def _through_length(xp: Any, gradient: Array, units: Array, sizes: Array) -> Array:

@@ -17,6 +17,7 @@ Exercises = Mapping[LanguagePair, Sequence[tuple[str, str]]]  # by direction: wo
 
 _MOST_DIRECTIONS = 8
 _MOST_WORDS = 400  # of a direction
+_MOST_WORDS_IN_ALL = 1200
 _WORDS_PER_LESSON = 200
 # The default weights have seen far more words than a run holds out, so they are left only as far as those insist.
 _FIRMNESS = 100
@@ -27,8 +28,10 @@ _RATE = 0.004
 def taught(start: Combiner, kinds: Sequence[Evidence], exercises: Exercises) -> Combiner | None:
     """None where there is nothing to learn from."""
     found: list[Lesson] = []
-    for link in sorted(exercises, key=lambda link: -len(exercises[link]))[:_MOST_DIRECTIONS]:
-        found += lessons(kinds, link, exercises[link], _MOST_WORDS, start.trust_in(*link))
+    links = sorted(exercises, key=lambda link: -len(exercises[link]))[:_MOST_DIRECTIONS]
+    for link in links:
+        most_words = min(_MOST_WORDS, _MOST_WORDS_IN_ALL // len(links))
+        found += lessons(kinds, link, exercises[link], most_words, start.trust_in(*link))
     if not found:
         return start if start.trust else None
     return fit_combiner(start, found, firmness=_FIRMNESS, passes=_PASSES, rate=_RATE)

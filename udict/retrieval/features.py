@@ -5,7 +5,8 @@ import numpy as np
 from udict.data.spelling import similarity, spellings_of
 from udict.data.vectors import Floats, Rows
 from udict.operations import Array
-from udict.operations.hubness import NEIGHBOURS, nearest_cosines
+from udict.operations.hubness import NEIGHBOURS
+from udict.retrieval.crowding import COMMON_WORDS, crowding
 from udict.retrieval.direction import Direction
 from udict.retrieval.ranker import CANDIDATES, Ranker, softmax
 from udict.retrieval.shared_space import has_vectors
@@ -26,7 +27,6 @@ OF_CANDIDATES = (
 )
 OF_NONE = ("none", "none: crowding", "none: best", "none: rarity")
 NAMES = OF_CANDIDATES + OF_NONE
-COMMON_WORDS = 16_000
 _GUESSES = 3  # in a third language
 _GUESS_TEMPERATURE = 0.05
 # A guess in a third language lies further from a candidate than the query does, the more so the worse the best match.
@@ -45,7 +45,7 @@ def describe(direction: Direction, ranker: Ranker, rows: Rows, count: int) -> tu
     backend = direction.backend
     queries = direction.queries(rows)
     targets = direction.targets
-    hubness, nearest = _crowding(direction, direction.target, targets)
+    hubness, nearest = crowding(direction.space, direction.source, direction.target)
     _, found = backend.top_k(queries, targets, min(count, targets.shape[0]), backend.to_device(-hubness / 2))
     ranks = direction.frequency_ranks(rows)
     left = rows[:, None]
@@ -88,18 +88,7 @@ def _third_languages(
 
 def target_hubness(direction: Direction) -> Floats:
     """As the ranker sees it: each target's mean cosine to its nearest common source words."""
-    return _crowding(direction, direction.target, direction.targets)[0]
-
-
-def _crowding(direction: Direction, lang: str, words: Array) -> Floats:
-    """For each word, its mean cosine to the nearest common source words, and that to the very nearest: (2, words)."""
-
-    def compute() -> Floats:
-        common = direction.space.vocabulary(direction.source, COMMON_WORDS)
-        cosines = nearest_cosines(direction.backend, words, common)
-        return np.stack([cosines.mean(axis=1), cosines[:, 0]])
-
-    return direction.remembered(f"crowding {lang} {COMMON_WORDS}", compute)
+    return crowding(direction.space, direction.source, direction.target)[0]
 
 
 def _guess(direction: Direction, lang: str, queries: Array) -> Array:
@@ -107,7 +96,7 @@ def _guess(direction: Direction, lang: str, queries: Array) -> Array:
     backend = direction.backend
     xp = direction.backend.xp
     words = direction.space.vocabulary(lang, COMMON_WORDS)
-    bias = backend.to_device(-_crowding(direction, lang, words)[0] / 2)
+    bias = backend.to_device(-crowding(direction.space, direction.source, lang, COMMON_WORDS)[0] / 2)
     scores, rows = backend.top_k(queries, words, min(_GUESSES, words.shape[0]), bias)
     chosen = xp.reshape(xp.take(words, backend.to_device(rows.ravel()), axis=0), (*rows.shape, -1))
     return (backend.to_device(softmax(scores / _GUESS_TEMPERATURE))[:, None, :] @ chosen)[:, 0, :]

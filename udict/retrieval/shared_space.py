@@ -1,11 +1,12 @@
 """Several languages in one shared space, with what searches among them can use again."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol
 
 import numpy as np
 
 from udict.base.errors import UdictError
+from udict.base.files import checksum
 from udict.base.languages import LanguagePair
 from udict.data.vectors import Floats, Rows, Vectors
 from udict.operations import Array
@@ -42,12 +43,16 @@ class SharedSpace:
         vectors: Mapping[str, Vectors],
         backend: Backend,
         cache: KeepsArrays | None = None,
+        tables: Mapping[str, Floats] | None = None,
     ) -> None:
+        """`tables` are that attribute of an earlier instance. Those of other maps or vectors are never used."""
         self.maps = maps
         self.normalisers = normalisers
         self.vectors = vectors
         self.backend = backend
+        self.tables = dict(tables or {})  # small arrays that take long to compute, by `table_key`
         self._cache = cache
+        self._identities: dict[str, str] = {}
         self._held: dict[tuple[str, int], Array] = {}  # by language and word count; the last used comes last
         self._memory: dict[LanguagePair, dict[str, Any]] = {}
 
@@ -68,9 +73,10 @@ class SharedSpace:
             if held_lang == lang and held_count >= count:
                 held = self._held.pop((lang, held_count))
                 self._held[lang, held_count] = held
-                return held[:count, :]
+                return held if count == held_count else held[:count, :]
         self._make_room(count, self.maps[lang].shape[1])
         self._held[lang, count] = self._map_vocabulary(lang, count)
+        self.backend.hold(self._held[lang, count])
         return self._held[lang, count]
 
     def memory_of(self, direction: LanguagePair) -> dict[str, Any]:
@@ -78,6 +84,20 @@ class SharedSpace:
         if direction not in self._memory:
             self._memory = {direction: {}}
         return self._memory[direction]
+
+    def table_key(self, name: str, languages: Iterable[str]) -> str:
+        """A name that also stands for everything that decides where these languages' words lie."""
+        return " ".join([name, *map(self._identity, languages)])
+
+    def _identity(self, lang: str) -> str:
+        if lang not in self._identities:
+            vectors = self.vectors[lang]
+            normaliser = self.normalisers[lang]
+            facts = f"{(vectors.whole or vectors).checksum} {len(vectors)} {normaliser.recipe}"
+            self._identities[lang] = checksum([facts.encode(), normaliser.mean.tobytes(), self.maps[lang].tobytes()])[
+                :16
+            ]
+        return self._identities[lang]
 
     def cached(self, key: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
         return self._cache.get(key, compute) if self._cache else compute()

@@ -1,14 +1,16 @@
 """A language's vectors as methods and models use them: normalised, and on a backend."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from udict.data.vectors import Floats, Rows, Vectors
-from udict.operations import TINY, Array, spans, unit
+from udict.operations import TINY, Array, lengths, spans, unit
 from udict.operations.contract import Backend
 
-_CPU_BLOCK_BYTES = 2**22
+_CPU_BLOCK_BYTES = 2**21
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class Space:
         """Normalised rows, on the device."""
         backend = self.backend
         head = self._head
+        if head is not None and isinstance(rows, slice) and (rows.stop or len(self)) <= head.shape[0]:
+            return head[rows, :]
         if head is not None and not isinstance(rows, slice) and rows.max(initial=0) < head.shape[0]:
             return backend.xp.take(head, backend.to_device(rows.astype(np.int64)), axis=0)
         return self.normaliser.apply(backend, backend.to_device(self.vectors.matrix[rows]))
@@ -64,8 +68,7 @@ class Space:
         """The `count` commonest words' rows, or all there are. They stay on the device for later calls."""
         count = min(count, len(self))
         if self._head is None or self._head.shape[0] < count:
-            self._head = self.take(slice(0, count))
-            self.vectors.release()
+            self._head = self._in_blocks(self.take, count)
         return self._head[:count, :]
 
     def project_rows(self, matrix: Floats, rows: Rows | slice) -> Array:
@@ -74,17 +77,17 @@ class Space:
 
     def project(self, matrix: Floats, count: int | None = None) -> Array:
         """The same for the first `count` words, or all, without holding all their normalised rows at once."""
-        backend = self.backend
-        count = min(count or len(self), len(self))
-        if self._head is not None and count <= self._head.shape[0]:
-            return project(backend, self._head[:count, :], matrix)
-        matrix = matrix.astype(np.float32, copy=False)  # once, not for each block
-        budget = backend.block_bytes if backend.accelerated else _CPU_BLOCK_BYTES
-        parts = [self.project_rows(matrix, span) for span in spans(count, budget // (4 * self.width))]
+        matrix = np.ascontiguousarray(matrix, np.float32)  # once, not for each block
+        return self._in_blocks(partial(self.project_rows, matrix), min(count or len(self), len(self)))
+
+    def _in_blocks(self, work: Callable[[slice], Array], count: int) -> Array:
+        rows = self.backend.stacked(work, count, self.width)
         self.vectors.release()
-        return backend.xp.concat(parts)
+        return rows
 
 
 def project(backend: Backend, normalised: Array, matrix: Floats) -> Array:
     """Rows (n, d) on the device, times a host map (d, shared width), at length 1. Every projection ends here."""
-    return unit(backend.xp, normalised @ backend.to_device(matrix.astype(np.float32, copy=False)))
+    mapped = normalised @ backend.to_device(matrix.astype(np.float32, copy=False))
+    mapped /= lengths(backend.xp, mapped)
+    return mapped

@@ -24,6 +24,7 @@ from udict.methods.base import Checkpoint, Job, Maps, Method, Metric, Solution
 from udict.model.data import ModelData
 from udict.model.model import Model
 from udict.model.record import FixedSpace, HeldOutScore, Origins, RunRecord
+from udict.model.searcher import Searcher
 from udict.model.verdict import Verdict
 from udict.operations.contract import Backend
 from udict.ranking.teaching import Exercises
@@ -166,7 +167,8 @@ class Plan:
     ) -> tuple[Model, list[Metric]]:
         """The model, and the metrics that no checkpoint carried.
 
-        Given the `knowledge` that it will answer beside, the ranker of all evidence is fitted too.
+        Given the `knowledge` that it will answer beside, the ranker of all evidence is fitted too,
+        and the model holds what its first answers need.
         """
         started = time.perf_counter()
         job = self.job(backend, reporter)
@@ -185,13 +187,17 @@ class Plan:
             data.record, report=solution.report, validation=scores, unaligned=verdict.unaligned, alignment=verdict
         )
         _tell_of_narrowing(job, data)
-        data = replace(data, record=record, ranker=self._ranker(solution, scores))
+        tables = {**(self.base.tables if self.base else {}), **solution.tables}
+        data = replace(data, record=record, ranker=self._ranker(solution, scores), tables=tables)
         if self.base and self.origins.evidence == self.base.record.origins.evidence:  # it is to answer as before
             data = replace(data, combiner=self.base.combiner)
         elif knowledge:
             with reporter.task("Weighing the evidence"):
                 combiner = fit_to_run(Model.of(data, backend), solution.rehearsal, self.exercises, knowledge)
             data = replace(data, combiner=combiner.as_json() if combiner else None)
+        if knowledge:
+            with reporter.task("Preparing the first answers"):
+                data = Searcher(data, backend).made_ready()
         return finished(data), solution.metrics
 
     def _data(self, job: Job, maps: Maps) -> ModelData:

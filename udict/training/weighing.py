@@ -43,7 +43,8 @@ def fit_to_run(
                 (words[a], translations[b]) for a, b in zip(direct.first, direct.second, strict=True)
             ]
         common = {lang: vectors.head(VOCABULARY) for lang, vectors in model.vectors.items()}
-        model = Model.of(replace(model, maps=as_stored(rehearsal.maps), vectors=common), model.backend)
+        rehearsed = replace(model, maps=as_stored(rehearsal.maps), vectors=common, tables=rehearsal.tables)
+        model = Model.of(rehearsed, model.backend)
     with_maps = open_evidence(replace(knowledge, model=model, guessers=[]))
     start = replace(default_combiner(), trust=_trust(with_maps, model, of_texts | exercises))
     return taught(start, with_maps, exercises)

@@ -3,30 +3,31 @@
 import numpy as np
 
 from udict.data.pairs import Pairs, join
-from udict.data.vectors import Rows
+from udict.data.seen import Directions
+from udict.data.vectors import Floats, Rows
 from udict.methods.base import Job, Maps
+from udict.methods.linear import orthogonal
 from udict.methods.spectral import WeightedPairs
 from udict.operations.optimisers import Optimiser, Parameter
 
-_PAIRS = 768  # in one step
-_RANDOM_WORDS = 1024  # in one step, on each side
+_PAIRS = 384  # in one step
+_RANDOM_WORDS = 768  # in one step, on each side
 _NEGATIVE_VOCABULARY = 30_000
 # Three or more languages crowd one space, and a sharper softmax wins back what each pair gave up.
 _TEMPERATURE_OF_TWO = 0.06
 _TEMPERATURE_OF_MORE = 0.03
 _FOCUS = 0.4
 _NEWCOMER_HASTE = 5
-_RATE = 1e-3  # for maps of 300 columns with rows of length 1; it falls to zero in a straight line
+_RATE = 1.7e-3  # for maps of 300 columns with rows of length 1; it falls to zero in a straight line
 
 
-def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: dict[tuple[str, str], Pairs], steps: int) -> Maps:
+def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: Directions, steps: int) -> Maps:
     """`steps` for each language pair, in turn. No pair that is `known` or `weighted` ever serves as a negative."""
     backend = job.backend
     rng = job.random(1)
 
     def start(lang: str) -> Parameter:
-        scaled = maps[lang] / (np.linalg.norm(maps[lang], axis=1).mean() or 1)
-        return Parameter.start(backend.xp, backend.to_device(scaled.astype("f")), Optimiser("adam", _RATE))
+        return Parameter.start(backend.xp, backend.to_device(_scaled(maps[lang])), Optimiser("adam", _RATE))
 
     parameters = {lang: start(lang) for lang in maps}
     batches = {link: _Batches(job, link, *weighted[link], known.get(link)) for link in weighted}
@@ -49,6 +50,20 @@ def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: dict[tuple[str,
             for lang in job.frozen.keys() & {a, b}:  # a step may have overwritten it
                 parameters[lang] = start(lang)
     return {lang: backend.to_host(parameter.value) for lang, parameter in parameters.items()} | job.frozen
+
+
+def carried_over(job: Job, plain: Maps, refined: Maps, other: Maps) -> Maps:
+    """The `other` maps, changed as `refine` changed the `plain` ones, which must come from nearly the same pairs."""
+    plain, other = ({lang: _scaled(matrix) for lang, matrix in maps.items()} for maps in (plain, other))
+    if not job.frozen:  # a closed form is fixed only up to a rotation of the shared space
+        turn = orthogonal(job.backend, np.sum([other[lang].T @ plain[lang] for lang in plain], axis=0, dtype=float))
+        other = {lang: matrix @ turn for lang, matrix in other.items()}
+    return {lang: other[lang] + refined[lang] - plain[lang] for lang in plain} | job.frozen
+
+
+def _scaled(matrix: Floats) -> Floats:
+    """With rows of mean length 1."""
+    return (matrix / (np.linalg.norm(matrix, axis=1).mean() or 1)).astype(np.float32)
 
 
 class _Batches:

@@ -4,8 +4,8 @@ Each step is judged on held-out words. They are few, so a step that usually help
 Then the held-out pairs go back in, and the maps are fitted once more.
 """
 
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -14,13 +14,16 @@ from udict.data.seen import Directions
 from udict.methods import held_out
 from udict.methods.base import Job, Maps, Metric, Rehearsal, Solution
 from udict.methods.joint import contrastive
-from udict.methods.joint.ranker_fit import HELPERS, fit_ranker
+from udict.methods.joint.ranker_fit import HELPERS, VOCABULARY, fit_ranker
 from udict.methods.self_learning import SEED_WEIGHT, SelfLearner, SelfLearning, State, believed
-from udict.methods.validation import Ranking, Validator
-from udict.retrieval.ranker import Ranker
+from udict.methods.validation import Ranking, Validator, shared_space
 
 _FIRMER_SEEDS = 5  # the other weight of a dictionary's pairs that is tried
 _MOST_DIRECTIONS = 12  # that steer training
+_STEERING_WORDS = 1000
+# A dictionary is good if, of enough held-out words, the closed form alone gets this share right.
+_GOOD = 0.3
+_ENOUGH_WORDS = 100
 _CLEARLY = 2  # standard errors
 _MOST_SETBACKS = 2  # stages of self-learning that do harm, before it is given up
 _DRIFT = 0.9  # held-out words are common ones, which give up a little so that rare words gain
@@ -35,7 +38,7 @@ class Joint(SelfLearner):
     derives_pairs: ClassVar[bool] = True
 
     drop_contradicted: bool = setting(True, "whether to leave out given pairs that the maps put far apart")
-    steps: int = setting(100, "of training with negatives, per language pair; 0 turns it off")
+    steps: int = setting(64, "of training with negatives, per language pair; 0 turns it off")
     ranker: bool = setting(True, "whether to fit a ranker")
     helpers: int = setting(HELPERS, "third languages that the ranker asks")
 
@@ -48,20 +51,13 @@ class Joint(SelfLearner):
 
 
 @dataclass(frozen=True)
-class _Recipe:
-    """How the maps are made from the dictionary's pairs and the matches of self-learning."""
+class _Attempt:
+    """Maps that lack the held-out words, how they were made, and how they rank those words."""
 
+    maps: Maps
+    ranking: Ranking
     seed_weight: float = SEED_WEIGHT
-    steps: int = 0
-
-
-@dataclass(frozen=True)
-class _Change:
-    """A change of the recipe that is tried."""
-
-    description: str
-    settings: dict[str, Any]
-    needed_gain: float  # in standard errors
+    unrefined: Maps | None = None  # the maps before training with negatives, if they have had it
 
 
 class _Training:
@@ -70,42 +66,55 @@ class _Training:
         self.settings = settings
         self.learning = SelfLearning(job, settings)
         self.seeds, self.answers = held_out.hold_out(job)
-        step = -(-len(self.answers) // _MOST_DIRECTIONS) or 1
-        self.steering = dict(list(self.answers.items())[::step])
+        self.steering = _steering(self.answers)
         self.metrics: list[Metric] = []
 
     def run(self) -> Solution:
         job = self.job
-        state, ranking = self.self_learn()
-        recipe, maps, ranking = self.choose_recipe(state, ranking)
-        if self.steering.keys() != self.answers.keys():
-            ranking = Validator(job, maps).rank(self.answers)
-        ranker = self.fit_ranker(state, maps)
+        state = self.learning.start(self.seeds)
+        first = self.check(state.maps, "Learning from the dictionary alone")
+        state, ranking = self.self_learn_briefly(state, first) or self.self_learn(state, first)
+        seeds = self.believed(self.seeds, state)
+        attempt = self.with_more_trust(_Attempt(state.maps, ranking), seeds, state, first)
+        attempt = self.with_negatives(attempt, seeds, state)
+
+        others = {way: pairs for way, pairs in self.answers.items() if way not in self.steering}
+        ranks = {**attempt.ranking.ranks, **Validator(job, attempt.maps).rank(others).ranks}
 
         pairs = self.believed(job.pairs, state)
-        final_maps = self.make(pairs, job.pairs, state, recipe)
         report = {
             "contradicted": {f"{a},{b}": len(job.pairs[a, b]) - len(kept) for (a, b), kept in pairs.items()},
             "matches": {f"{a},{b}": len(found) for (a, b), found in state.matches.items()},
             "rounds": state.rounds,
-            "chosen": vars(recipe),
+            "chosen": {"seed_weight": attempt.seed_weight, "steps": self.settings.steps if attempt.unrefined else 0},
         }
-        rehearsal = Rehearsal(maps, self.answers) if ranker else None
-        return Solution(final_maps, report, self.metrics, ranker, dict(ranking.ranks), rehearsal)
+        ranks = {way: ranks[way] for way in self.answers if way in ranks}
+        solution = Solution(self.final_maps(attempt, pairs, state), report, self.metrics, held_out=ranks)
+        if self.settings.ranker:
+            self.add_ranker(solution, state, attempt.maps)
+        return solution
 
-    def self_learn(self) -> tuple[State, Ranking]:
+    def self_learn_briefly(self, state: State, first: Ranking) -> tuple[State, Ranking] | None:
+        """For good dictionaries: few rounds and one check. None where that is not enough."""
+        is_good = all(
+            len(ranks) >= _ENOUGH_WORDS and first.precision(way, 1) >= _GOOD for way, ranks in first.ranks.items()
+        )
+        if not (first.ranks and is_good and self.settings.words):
+            return None
+        *_, last = self.learning.stages(state, self.seeds, doubt=self.settings.drop_contradicted, briefly=True)
+        ranking = self.check_matches(last)
+        return (last, ranking) if _is_no_setback(ranking, first) else None
+
+    def self_learn(self, state: State, ranking: Ranking) -> tuple[State, Ranking]:
         """The last stage that did no clear harm."""
-        state = self.learning.start(self.seeds)
-        best = ranking = self.check(state.maps, "Learning from the dictionary alone")
+        best = ranking
         setbacks = 0
         for candidate in self.learning.stages(state, self.seeds, doubt=self.settings.drop_contradicted):
-            matches = sum(map(len, candidate.matches.values()))
-            found = self.check(candidate.maps, f"Adding {matches:,} likely translations")
-            gain = found.gain_over(best)
-            if gain > -_CLEARLY or found.merits.mean() > _DRIFT * best.merits.mean():
+            found = self.check_matches(candidate)
+            if _is_no_setback(found, best):
                 state = candidate
                 ranking = found
-                if gain > 0:
+                if found.gain_over(best) > 0:
                     best = found
             else:
                 setbacks += 1
@@ -113,50 +122,49 @@ class _Training:
                     break
         return state, ranking
 
-    def choose_recipe(self, state: State, ranking: Ranking) -> tuple[_Recipe, Maps, Ranking]:
-        """Try each change in turn, and keep those that gain what they must. The maps lack the held-out words."""
-        recipe = _Recipe()
-        maps = state.maps
-        seeds = self.believed(self.seeds, state)
-        for change in self.changes(state):
-            changed = replace(recipe, **change.settings)
-            candidate = self.make(seeds, self.seeds, state, changed)
-            found = self.check(candidate, change.description)
-            if found.gain_over(ranking) > change.needed_gain:
-                recipe = changed
-                maps = candidate
-                ranking = found
-        return recipe, maps, ranking
+    def with_more_trust(self, attempt: _Attempt, seeds: Directions, state: State, first: Ranking) -> _Attempt:
+        """Where spelling cannot confirm matches, they are less often right, and a doubt goes to the dictionary."""
+        related = any(evidence.likeness[0] < _TELLING for evidence in state.spelling.values())
+        if not (state.rounds and self.answers) or (related and attempt.ranking.gain_over(first) > 0):
+            return attempt
+        maps = self.learning.solve(self.learning.weighted(seeds, state.matches, _FIRMER_SEEDS))
+        ranking = self.check(maps, "Trying more trust in the dictionary")
+        is_better = ranking.gain_over(attempt.ranking) > (_CLEARLY if related else -1)
+        return _Attempt(maps, ranking, _FIRMER_SEEDS) if is_better else attempt
 
-    def changes(self, state: State) -> list[_Change]:
-        changes = []
-        if state.rounds and self.answers:
-            # Matches that spelling cannot confirm are less often right, so there the dictionary has the benefit of
-            # the doubt.
-            related = any(evidence.likeness[0] < _TELLING for evidence in state.spelling.values())
-            needed = _CLEARLY if related else -1
-            changes.append(_Change("Trying more trust in the dictionary", {"seed_weight": _FIRMER_SEEDS}, needed))
-        if self.settings.steps:
-            changes.append(_Change("Learning to tell close words apart", {"steps": self.settings.steps}, -_CLEARLY))
-        return changes
+    def with_negatives(self, attempt: _Attempt, seeds: Directions, state: State) -> _Attempt:
+        if not self.settings.steps:
+            return attempt
+        weighted = self.learning.weighted(seeds, state.matches, attempt.seed_weight)
+        working = {link: weighted[link] for link in self.learning.links if link in weighted}
+        # The doubted pairs are among `self.seeds`, so they never serve as negatives.
+        maps = contrastive.refine(self.job, attempt.maps, working, self.seeds, self.settings.steps)
+        ranking = self.check(maps, "Learning to tell close words apart")
+        is_harmful = ranking.gain_over(attempt.ranking) <= -_CLEARLY
+        return attempt if is_harmful else _Attempt(maps, ranking, attempt.seed_weight, attempt.maps)
 
-    def fit_ranker(self, state: State, maps: Maps) -> Ranker | None:
-        if not self.settings.ranker:
-            return None
+    def final_maps(self, attempt: _Attempt, pairs: Directions, state: State) -> Maps:
+        """From all believed `pairs`. What the negatives have taught is carried over, and not learnt again."""
+        weighted = self.learning.weighted(pairs, state.matches, attempt.seed_weight)
+        maps = self.learning.solve(weighted) if state.rounds else self.learning.start(pairs).maps
+        return contrastive.carried_over(self.job, attempt.unrefined, attempt.maps, maps) if attempt.unrefined else maps
+
+    def add_ranker(self, solution: Solution, state: State, maps: Maps) -> None:
+        """It is fitted on the `maps` that lack the held-out words."""
+        rehearsed = shared_space(self.job, maps, VOCABULARY)
+        final = shared_space(self.job, solution.maps)
         spelling = self.learning.spelling_of(state)
-        return fit_ranker(self.job, maps, spelling, self.answers, helpers=self.settings.helpers)
+        solution.ranker = fit_ranker(self.job, rehearsed, final, spelling, self.answers, self.settings.helpers)
+        solution.rehearsal = Rehearsal(maps, self.answers, rehearsed.tables)
+        solution.tables = final.tables
 
     def believed(self, pairs: Directions, state: State) -> Directions:
         if not self.settings.drop_contradicted:
             return pairs
         return {link: believed(self.job, state.maps, link, given) for link, given in pairs.items()}
 
-    def make(self, pairs: Directions, known: Directions, state: State, recipe: _Recipe) -> Maps:
-        """`known` has the doubted pairs too, which never serve as negatives. It must have no held-out pair."""
-        weighted = self.learning.weighted(pairs, state.matches, recipe.seed_weight)
-        maps = self.learning.solve(weighted) if state.rounds else self.learning.start(pairs).maps
-        working = {link: weighted[link] for link in self.learning.links if link in weighted}
-        return contrastive.refine(self.job, maps, working, known, recipe.steps) if recipe.steps else maps
+    def check_matches(self, state: State) -> Ranking:
+        return self.check(state.maps, f"Adding {sum(map(len, state.matches.values())):,} likely translations")
 
     def check(self, maps: Maps, step: str) -> Ranking:
         ranking = Validator(self.job, maps).rank(self.steering)
@@ -164,3 +172,18 @@ class _Training:
             self.metrics.append((len(self.metrics), "validation P@1", "", float(np.mean(ranking.merits == 1))))
             self.job.reporter.say(ranking.announcement(step))
         return ranking
+
+
+def _is_no_setback(ranking: Ranking, best: Ranking) -> bool:
+    return ranking.gain_over(best) > -_CLEARLY or ranking.merits.mean() > _DRIFT * best.merits.mean()
+
+
+def _steering(answers: Directions) -> Directions:
+    """The directions that are checked after each step. The way back says little more, unless its words are needed."""
+    forward = {}
+    for (a, b), pairs in answers.items():
+        if (b, a) not in forward:
+            forward[a, b] = pairs
+    if sum(len(np.unique(pairs.first)) for pairs in forward.values()) < _STEERING_WORDS:
+        forward = answers
+    return dict(list(forward.items())[:: -(-len(forward) // _MOST_DIRECTIONS) or 1])

@@ -10,11 +10,12 @@ from udict.base.languages import LanguagePair
 from udict.data.seen import Directions
 from udict.data.spelling import SpellingEvidence, similarity, spellings_of
 from udict.data.vectors import Floats
-from udict.methods.base import Job, Maps
-from udict.methods.validation import shared_space
+from udict.methods.base import Job
 from udict.retrieval import features
+from udict.retrieval.crowding import lend_crowding
 from udict.retrieval.direction import Direction
 from udict.retrieval.ranker import CANDIDATES, Ranker, softmax
+from udict.retrieval.shared_space import SharedSpace
 
 VOCABULARY = 60_000
 HELPERS = 2
@@ -58,17 +59,24 @@ class Examples:
 
 def fit_ranker(
     job: Job,
-    maps: Maps,
+    space: SharedSpace,
+    final: SharedSpace,
     spelling: Mapping[LanguagePair, SpellingEvidence],
     answers: Directions,
-    *,
-    helpers: int = HELPERS,
+    helpers: int,
 ) -> Ranker:
+    """The maps of the `space` have not seen the `answers`. Those of the `final` one have.
+
+    Crowding takes most of the time, and is measured in the final space alone, which needs it anyway. Having seen a pair
+    crowds its answer a little more, which only counts against it.
+    """
     mean, spread = np.array([_PRIOR[name] for name in features.NAMES]).T
     ranker = Ranker(mean, {}, spelling, {link: _helpers(job, link)[:helpers] for link in permutations(job.spaces, 2)})
-    space = shared_space(job, maps, VOCABULARY)
     examples = {}
-    for link in _measured(answers):
+    measured = _measured(answers)
+    for link in measured:  # first, because a third language's crowding is the start of one of these
+        lend_crowding(final, space, *link)
+    for link in measured:
         gold = answers[link]
         queries = np.unique(gold.first)
         queries = queries[queries < VOCABULARY][:: -(-len(queries) // _MOST_QUERIES)]

@@ -1,0 +1,68 @@
+"""Exact top-k from 8-bit products.
+
+Each product gives a lower and an upper bound on the true score. A key of the true top k has an upper bound that
+reaches the k-th highest lower bound, and only such keys are multiplied again in float32.
+"""
+
+import numpy as np
+
+from udict.data.vectors import Floats, Rows
+from udict_numpy.int8.instructions import LANES, ROWS
+from udict_numpy.int8.kernels import pair_products, scan
+from udict_numpy.int8.rounding import Rounded, aligned, rounded_queries
+from udict_numpy.leaders import Leaders
+
+_BIAS_ROUNDING = np.float32(2**-20)  # relative; what the sums with a bias may lose in float32
+_LARGEST_SCORE = 1e30
+
+
+def search_block(
+    keys: Floats, rounded: Rounded, queries: Floats, part: slice, k: int, bias: Floats | None
+) -> tuple[Floats, Rows] | None:
+    """The best k of the keys' `part`, which starts at a panel; `bias` is of that part.
+
+    None where the bounds exclude too few keys, as in a collapsed model, or where a number is not finite.
+    """
+    queries = np.require(queries, np.float32, ["C", "A"])
+    asked, starts = rounded_queries(queries)
+    size = part.stop - part.start
+    panels = slice(part.start // LANES, -(-part.stop // LANES))
+    lanes = slice(part.start, panels.stop * LANES)
+    key_errors = rounded.errors[lanes] * np.float32(asked.longest)
+    offsets = np.full_like(key_errors, -np.inf)
+    if bias is not None:
+        key_errors[:size] += _BIAS_ROUNDING * np.abs(bias)
+    offsets[:size] = key_errors[:size] if bias is None else key_errors[:size] + bias
+    if not float(asked.longest) * float(rounded.longest) + float(key_errors.max()) < _LARGEST_SCORE:
+        return None
+
+    floors = np.full((len(asked.scales), k + 1), np.inf, np.float32)
+    floors[: len(queries), :k] = -np.inf
+    room = len(queries) * 64 * (k + 4) + ROWS * LANES  # about three times what a query needs among a million keys
+    hit_queries, hit_keys, ceilings = hits = (np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, "f"))
+    by_panel = (numbers.reshape(-1, LANES) for numbers in (rounded.scales[lanes], key_errors, offsets))
+    count = scan(
+        (asked.codes, starts, asked.scales, asked.errors * np.float32(rounded.longest)),
+        (rounded.codes[panels], *by_panel),
+        floors,
+        aligned((ROWS, LANES)),
+        hits,
+    )
+    if count < 0:
+        return None
+
+    hopeful = np.flatnonzero(ceilings[:count] >= floors[:, 0].take(hit_queries[:count]))
+    left = hit_queries[hopeful]
+    right = hit_keys[hopeful]
+    scores = np.empty(len(hopeful), np.float32)
+    pair_products(_read_only(queries), _read_only(keys[part]), left, right, scores)
+    leaders = Leaders(len(queries), k)
+    leaders.add(left, right, scores if bias is None else scores + bias[right])
+    return leaders.result()
+
+
+def _read_only(array: Floats) -> Floats:
+    """Numba would compile the loop once more for arrays that can be written to."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,57 @@
+"""Deciding which searches get a first pass in 8-bit integers. The results are exact either way."""
+
+from functools import cache, partial
+from importlib.util import find_spec
+
+import numpy as np
+
+from udict.data.vectors import Floats
+from udict.operations.held_keys import HeldKeys
+from udict_numpy.search import FirstPass
+
+# Compiling the loops takes about as long as this many float32 multiplications. So float32 serves until the process
+# has met that much work, and a short command never waits for the compiler.
+_WORTH_COMPILING = 10**11
+# A few queries among many keys wait for memory. Whoever asks this often is likely to go on.
+_MANY_SEARCHES = 8
+_MANY_NUMBERS = 2**25
+_QUERIES_WORTH_ROUNDING = 384  # fewer save less than it costs to round the keys
+_FEWEST_KEYS = 1024
+_KEYS_PER_RESULT = 48  # with fewer, too many are multiplied twice
+_WIDEST = 2**13  # far from overflowing a 32-bit sum
+
+
+class Precision:
+    def __init__(self) -> None:
+        self.held = HeldKeys()
+        self.work = 0  # multiplications so far that 8 bits would have sped up
+
+    def first_pass(self, queries: Floats, keys: Floats, k: int) -> FirstPass | None:
+        if len(keys) < max(_FEWEST_KEYS, _KEYS_PER_RESULT * k) or keys.shape[1] > _WIDEST:
+            return None
+        is_asked_often = self.held.count_search(keys) >= _MANY_SEARCHES
+        if len(queries) < _QUERIES_WORTH_ROUNDING and not is_asked_often:
+            return None
+        self.work += _WORTH_COMPILING if is_asked_often and keys.size >= _MANY_NUMBERS else len(queries) * keys.size
+        if self.work < _WORTH_COMPILING or not has_fast_integers():
+            return None
+        from udict_numpy.int8 import rounding, search
+
+        keys_in_order = np.require(keys, np.float32, ["C", "A"])
+        rounded = self.held.prepared(keys, lambda _: rounding.rounded_keys(keys_in_order))
+        return partial(search.search_block, keys_in_order, rounded)
+
+
+@cache
+def has_fast_integers() -> bool:
+    """Whether the processor has VNNI. Without it, 8-bit products saturate or are no faster than float32's."""
+    if not find_spec("numba"):  # it is installed only where the processor could have VNNI
+        return False
+    from llvmlite.binding import get_host_cpu_features
+
+    features = get_host_cpu_features()
+    if not (features.get("avx512vnni") or features.get("avxvnni")):  # spares the import of Numba
+        return False
+    from udict_numpy.int8.instructions import IS_SUPPORTED
+
+    return IS_SUPPORTED
