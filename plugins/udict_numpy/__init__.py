@@ -1,7 +1,8 @@
 """The CPU backend."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 
@@ -21,6 +22,7 @@ _PRECISION = Precision()  # one for the process, as the compiled loops are
 class NumpyBackend(Backend):
     contract = 1
     xp = np
+    _is_hasty = False
 
     def describe(self) -> str:
         return f"CPU, {cores()} cores"
@@ -46,7 +48,12 @@ class NumpyBackend(Backend):
         _PRECISION.held.add(keys)
 
     def top_k(self, queries: Floats, keys: Floats, k: int, bias: Floats | None = None) -> tuple[Floats, Rows]:
-        return search.top_k(queries, keys, k, bias, _PRECISION.first_pass(queries, keys, k))
+        return search.top_k(queries, keys, k, bias, _PRECISION.first_pass(queries, keys, k, is_hasty=self._is_hasty))
+
+    def hasty(self) -> Self:
+        other = copy(self)
+        other._is_hasty = True
+        return other
 
     def csls_table(self, source: Floats, target: Floats, k: int, neighbours: int) -> tuple[Floats, Rows]:
         search_all = table.csls_table if table.pays(len(source), len(target), k) else super().csls_table

@@ -1,4 +1,4 @@
-"""Deciding which searches get a first pass in 8-bit integers. The results are exact either way."""
+"""Deciding which searches get a first pass in 8-bit integers."""
 
 from functools import cache, partial
 from importlib.util import find_spec
@@ -26,7 +26,7 @@ class Precision:
         self.held = HeldKeys()
         self.work = 0  # multiplications so far that 8 bits would have sped up
 
-    def first_pass(self, queries: Floats, keys: Floats, k: int) -> FirstPass | None:
+    def first_pass(self, queries: Floats, keys: Floats, k: int, *, is_hasty: bool) -> FirstPass | None:
         if len(keys) < max(_FEWEST_KEYS, _KEYS_PER_RESULT * k) or keys.shape[1] > _WIDEST:
             return None
         is_asked_often = self.held.count_search(keys) >= _MANY_SEARCHES
@@ -39,7 +39,7 @@ class Precision:
 
         keys_in_order = np.require(keys, np.float32, ["C", "A"])
         rounded = self.held.prepared(keys, lambda _: rounding.rounded_keys(keys_in_order))
-        return partial(search.search_block, keys_in_order, rounded)
+        return partial(search.search_block, keys_in_order, rounded, is_hasty=is_hasty)
 
 
 @cache

@@ -155,7 +155,7 @@ def test_a_run_remembers_what_the_run_that_it_started_from_saw(stocked, world, c
     assert '<td class="number">50' in (tmp_path / "r.html").read_text()
 
 
-def test_held_out_pairs_serve_as_negatives_until_they_are_put_back(monkeypatch):
+def test_training_with_negatives_is_not_told_of_the_held_out_pairs(monkeypatch):
     from udict.methods.joint import contrastive
 
     refine = contrastive.refine
@@ -166,9 +166,10 @@ def test_held_out_pairs_serve_as_negatives_until_they_are_put_back(monkeypatch):
         return refine(job, maps, weighted, known, steps)
 
     monkeypatch.setattr(contrastive, "refine", watched)
-    made_up.fit("joint", made_up.languages(["eng", "ita"]), {"steps": 1})
+    model = made_up.fit("joint", made_up.languages(["eng", "ita"]), {"steps": 1})
+    assert len(masked) == 1  # the final maps inherit what it has learnt
     assert masked[0] < 180
-    assert masked[-1] == 200
+    assert len(model.training_pairs["eng", "ita"]) == 200
 
 
 def test_a_run_reads_one_state_of_the_dictionaries(any_database, server, home, world, monkeypatch):

@@ -11,9 +11,9 @@ from udict.operations import Array
 from udict.operations.hubness import NEIGHBOURS, hubness_of
 from udict.retrieval.features import frequency_gap
 
-_CANDIDATES = 20
+_CANDIDATES = 32
 _FINALISTS = 8  # of those, whose affixes are weighed
-_SCATTER_KEPT = 0.85  # by the shared directions that are searched; the weak ones are mostly noise
+_SCATTER_KEPT = 0.9  # by the shared directions that are searched; the weak ones are mostly noise
 _SCATTER_SAMPLE = 1000
 # What one unit of each log-likelihood ratio is worth, in units of CSLS.
 _LIKENESS = 0.07
@@ -48,7 +48,7 @@ def match(
 
 def _candidates(job: Job, maps: Maps, link: LanguagePair, words: int) -> tuple[Floats, Rows]:
     """For each of the first language's words, its best of the second's by a rough CSLS, with their scores."""
-    backend = job.backend
+    backend = job.backend.hasty()
     columns = _strongest_directions(job, maps, link)
     x, y = (job.spaces[lang].project(maps[lang][:, columns], words) for lang in link)
     y_hubness = _rough_hubness(job, y, x)
@@ -70,7 +70,7 @@ def _rough_hubness(job: Job, words: Array, others: Array) -> Floats:
     """About the mean cosine to the 10 nearest `others`, from a share of them that falls as they grow."""
     count = others.shape[0]
     step, neighbours = (8, 3) if count > 8000 else (4, 4) if count > 2000 else (1, 4)
-    return hubness_of(job.backend, words, others[::step, :], neighbours)
+    return hubness_of(job.backend.hasty(), words, others[::step, :], neighbours)
 
 
 def mutual_best(scores: Floats, candidates: Rows, most: int) -> Pairs:

@@ -19,7 +19,6 @@ from udict.operations import spans
 ALL_LINKS_UP_TO = 6  # languages; past it, two more language pairs are worked on for each
 SEED_WEIGHT = 2  # of a dictionary's pair, beside 1 for a match
 _STAGES = ((1 / 6, 12), (1 / 3, 4), (2 / 3, 2), (1, 1))  # the share of the words, and the most rounds on it
-_BRIEF_STAGES = ((1 / 6, 1), (2 / 5, 1), (1, 1))
 _SETTLED = 0.8  # the share of matches that a round must repeat for its stage to end
 _SMALLEST_STAGE = 2000
 _CHANCE = 0.99  # a given pair must be closer than this share of random ones
@@ -96,13 +95,13 @@ class SelfLearning:
         """The state after each stage. Common words come first: they are cheap, and their vectors are the best.
 
         With `doubt`, the `given` pairs that the maps contradict are left out, anew in each round.
-        `briefly`, there are three rounds in all, which is enough for maps that are good already.
+        `briefly`, a stage has one round, which is enough for maps that are good already.
         """
         if not self.words:
             return
-        for share, most_rounds in _BRIEF_STAGES if briefly else _STAGES:
+        for share, most_rounds in _STAGES:
             words = max(round(share * self.words), min(self.words, _SMALLEST_STAGE))
-            for _ in range(most_rounds):
+            for _ in range(1 if briefly else most_rounds):
                 before = state
                 state = self.round(before, given, words, doubt=doubt)
                 if _has_settled(before, state):

@@ -99,7 +99,7 @@ class Validator:
         return float(backend.to_host(backend.xp.vecdot(x, y)).mean(dtype=float))
 
     def _quickly_best(self, source: str, target: str, queries: Rows, k: int) -> Rows:
-        backend = self._job.backend
+        backend = self._job.backend.hasty()
         if target not in self._common_targets:
             self._common_targets = {target: self._job.spaces[target].project(self._maps[target], QUICK_VOCABULARY)}
         targets = self._common_targets[target]

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -104,6 +104,10 @@ class Backend(ABC):
         best first, and of equal scores the lower row comes first.
         """
         return generic.top_k(self, queries, keys, k, bias)
+
+    def hasty(self) -> Self:
+        """The same backend, but its `top_k` need only be almost surely right. Training and the ranker use it."""
+        return self
 
     def csls_table(self, source: Array, target: Array, k: int, neighbours: int) -> tuple[Floats, Rows]:
         """`top_k` of every source row, less half of each target's mean product with its best `neighbours`."""

@@ -23,7 +23,7 @@ def crowding(space: SharedSpace, source: str, lang: str, count: int | None = Non
 
     def compute() -> Floats:
         words = space.vocabulary(lang, count)[known.shape[1] :, :]
-        cosines = nearest_cosines(space.backend, words, space.vocabulary(source, COMMON_WORDS))
+        cosines = nearest_cosines(space.backend.hasty(), words, space.vocabulary(source, COMMON_WORDS))
         return np.hstack([known, np.stack([cosines.mean(axis=1), cosines[:, 0]])])
 
     if known.shape[1] < count:

@@ -14,10 +14,13 @@ from udict_numpy.leaders import Leaders
 
 _BIAS_ROUNDING = np.float32(2**-20)  # relative; what the sums with a bias may lose in float32
 _LARGEST_SCORE = 1e30
+# The bound is for errors that point along the other row. Those of real rows point anywhere, and this much of the bound,
+# over the root of the width, keeps two keys six standard deviations from changing places unseen.
+_HASTY_MARGIN = 3
 
 
 def search_block(
-    keys: Floats, rounded: Rounded, queries: Floats, part: slice, k: int, bias: Floats | None
+    keys: Floats, rounded: Rounded, queries: Floats, part: slice, k: int, bias: Floats | None, *, is_hasty: bool
 ) -> tuple[Floats, Rows] | None:
     """The best k of the keys' `part`, which starts at a panel; `bias` is of that part.
 
@@ -28,7 +31,9 @@ def search_block(
     size = part.stop - part.start
     panels = slice(part.start // LANES, -(-part.stop // LANES))
     lanes = slice(part.start, panels.stop * LANES)
-    key_errors = rounded.errors[lanes] * np.float32(asked.longest)
+    share = min(_HASTY_MARGIN / np.sqrt(keys.shape[1]), 1) if is_hasty else 1
+    query_errors = asked.errors * np.float32(share * rounded.longest)
+    key_errors = rounded.errors[lanes] * np.float32(share * asked.longest)
     offsets = np.full_like(key_errors, -np.inf)
     if bias is not None:
         key_errors[:size] += _BIAS_ROUNDING * np.abs(bias)
@@ -42,7 +47,7 @@ def search_block(
     hit_queries, hit_keys, ceilings = hits = (np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, "f"))
     by_panel = (numbers.reshape(-1, LANES) for numbers in (rounded.scales[lanes], key_errors, offsets))
     count = scan(
-        (asked.codes, starts, asked.scales, asked.errors * np.float32(rounded.longest)),
+        (asked.codes, starts, asked.scales, query_errors),
         (rounded.codes[panels], *by_panel),
         floors,
         aligned((ROWS, LANES)),

@@ -1,5 +1,7 @@
 """Cosine training with negatives: the thesis's objective, which the negatives keep from collapsing."""
 
+from math import ceil
+
 import numpy as np
 
 from udict.data.pairs import Pairs, join
@@ -10,19 +12,22 @@ from udict.methods.linear import orthogonal
 from udict.methods.spectral import WeightedPairs
 from udict.operations.optimisers import Optimiser, Parameter
 
-_PAIRS = 384  # in one step
-_RANDOM_WORDS = 768  # in one step, on each side
+_PAIRS = 512  # in one step
+_RANDOM_WORDS = 1024  # in one step, on each side
 _NEGATIVE_VOCABULARY = 30_000
 # Three or more languages crowd one space, and a sharper softmax wins back what each pair gave up.
 _TEMPERATURE_OF_TWO = 0.06
 _TEMPERATURE_OF_MORE = 0.03
 _FOCUS = 0.4
 _NEWCOMER_HASTE = 5
-_RATE = 1.7e-3  # for maps of 300 columns with rows of length 1; it falls to zero in a straight line
+_RATE = 1.6e-3  # for maps of 300 columns with rows of length 1; it falls to zero in a straight line
 
 
 def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: Directions, steps: int) -> Maps:
-    """`steps` for each language pair, in turn. No pair that is `known` or `weighted` ever serves as a negative."""
+    """`steps` for each language, which the language pairs take in turn.
+
+    No pair that is `known` or `weighted` ever serves as a negative.
+    """
     backend = job.backend
     rng = job.random(1)
 
@@ -31,14 +36,14 @@ def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: Directions, ste
 
     parameters = {lang: start(lang) for lang in maps}
     batches = {link: _Batches(job, link, *weighted[link], known.get(link)) for link in weighted}
-    # A language with many partners takes more steps, so each is smaller.
-    partners = max(len(batches) / len(maps), 1)
+    languages_per_link = len(set().union(*batches)) / len(batches)
+    turns = ceil(steps * languages_per_link)  # so the time grows with the languages, not with their pairs
     temperature = _TEMPERATURE_OF_TWO if len(maps) == 2 else _TEMPERATURE_OF_MORE
-    rate = _RATE * (300 / next(iter(maps.values())).shape[1] / partners) ** 0.5
+    rate = _RATE * (300 / next(iter(maps.values())).shape[1] / max(languages_per_link, 1)) ** 0.5
     if len(job.frozen) > 1:  # a newcomer has to come all the way to languages that cannot meet it
         rate *= _NEWCOMER_HASTE
-    for step in range(steps):
-        optimiser = Optimiser("adam", rate * (1 - step / steps))
+    for turn in range(turns):
+        optimiser = Optimiser("adam", rate * (1 - turn / turns))
         for (a, b), source in batches.items():
             left, right, excluded = source.draw(rng)
             x = job.spaces[a].take(left)
