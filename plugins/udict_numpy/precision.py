@@ -3,15 +3,13 @@
 from functools import cache, partial
 from importlib.util import find_spec
 
-import numpy as np
-
 from udict.data.vectors import Floats
 from udict.operations.held_keys import HeldKeys
 from udict_numpy.search import FirstPass
 
-# Compiling the loops takes about as long as this many float32 multiplications. So float32 serves until the process
+# Compiling the loops takes about twice as long as this many float32 multiplications. So float32 serves until the process
 # has met that much work, and a short command never waits for the compiler.
-_WORTH_COMPILING = 10**11
+_WORTH_COMPILING = 5 * 10**10
 # A few queries among many keys wait for memory. Whoever asks this often is likely to go on.
 _MANY_SEARCHES = 8
 _MANY_NUMBERS = 2**25
@@ -37,9 +35,8 @@ class Precision:
             return None
         from udict_numpy.int8 import rounding, search
 
-        keys_in_order = np.require(keys, np.float32, ["C", "A"])
-        rounded = self.held.prepared(keys, lambda _: rounding.rounded_keys(keys_in_order))
-        return partial(search.search_block, keys_in_order, rounded, is_hasty=is_hasty)
+        rounded = self.held.prepared(keys, rounding.rounded_keys)
+        return partial(search.search_block, search.with_unbroken_rows(keys), rounded, is_hasty=is_hasty)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import mmap
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,12 +16,13 @@ from numpy.typing import NDArray
 from udict.base.errors import UdictError
 from udict.base.files import checksum, new_file
 from udict.data.subwords import Subwords
-from udict.data.words import fold, folding, lower_case
+from udict.data.words import fold, fold_all, folding, lower_case
 
 Floats = NDArray[np.floating]
 Rows = NDArray[np.integer]
 MISSING = -1
 _FEW_WORDS = 4
+_ROWS_HASHED_AT_ONCE = 50_000
 _LARGEST_SQUARED_LENGTH = 1e36  # beyond it, float32 overflows when the length is taken
 
 
@@ -140,13 +141,19 @@ class Vectors:
 
     @cached_property
     def _folded_rows(self) -> dict[str, int]:
-        forms = map(folding(self.language), reversed(self.words))
+        forms = reversed(fold_all(self.words, self.language))
         return dict(zip(forms, reversed(range(len(self.words))), strict=True))
 
     @cached_property
     def checksum(self) -> str:
-        arrays = (np.ascontiguousarray(array).data for array in self._arrays().values())
-        return checksum([self._word_bytes(), *arrays])
+        def parts() -> Iterator[bytes | memoryview]:
+            yield self._word_bytes()
+            for array in self._arrays().values():
+                for start in range(0, len(array), _ROWS_HASHED_AT_ONCE):
+                    yield np.ascontiguousarray(array[start : start + _ROWS_HASHED_AT_ONCE]).data
+                    self.release()
+
+        return checksum(parts())
 
     def release(self) -> None:
         """Give back the pages of a mapped matrix after a pass over it. They are read again when needed."""
@@ -157,11 +164,14 @@ class Vectors:
             base.madvise(mmap.MADV_DONTNEED)
 
     def save(self, folder: Path) -> None:
-        with new_file(folder / "words.txt") as stream:
-            stream.write(self._word_bytes())
+        self.save_words(folder)
         for name, array in self._arrays().items():
             with new_file(folder / name) as stream:
                 np.save(stream, array)
+
+    def save_words(self, folder: Path) -> None:
+        with new_file(folder / "words.txt") as stream:
+            stream.write(self._word_bytes())
 
     @classmethod
     def open(cls, folder: Path, known_checksum: str | None = None, language: str = "") -> "Vectors":

@@ -4,19 +4,20 @@ The exact form always wins. Only where that is absent does a word stand for anot
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from unicodedata import normalize
 
 _APOSTROPHES = "’‘ʼʻʹ`´ꞌ"
 _INTERCHANGEABLE = re.compile(f"[_{_APOSTROPHES}]")
 _DOTLESS_I = frozenset({"azj", "crh", "gag", "kiu", "tur"})
-_AFTER_CYRILLIC_VOWEL = "(?i)(?:(?<=[аеиоуыэюяієъ])|(?<=[еі]\u0308))"  # with ё and ї decomposed
+# Of the sign just matched; ё and ї are decomposed. With the sign first, the search skips quickly over other text.
+_AFTER_CYRILLIC_VOWEL = "(?i:(?<=[аеиоуыэюяієъ].)|(?<=[еі]\u0308.))"
 # The marks that a language's dictionaries and primers write, and its books leave out. The same marks are letters in
 # other languages: Yiddish tells אַ from אָ, Bulgarian ѝ from и, and Wolof in Arabic letters needs its vowels.
 _OPTIONAL_MARKS = {
-    "bel rus rue ukr": f"{_AFTER_CYRILLIC_VOWEL}[\u0300\u0301]",
-    "bul mkd": f"{_AFTER_CYRILLIC_VOWEL}\u0301",
+    "bel rus rue ukr": f"[\u0300\u0301]{_AFTER_CYRILLIC_VOWEL}",
+    "bul mkd": f"\u0301{_AFTER_CYRILLIC_VOWEL}",
     "acm aeb afb ajp apc arb arq ary arz pes prs urd": "[\u0640\u064b-\u0652\u0670]",
     "hbo heb": "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]",
 }
@@ -33,6 +34,14 @@ def fold(word: str, lang: str) -> str:
 def folding(lang: str) -> Folding:
     """`fold` for many words of one language. Languages with the same rules get the same function."""
     return _folding(lang[:3] in _DOTLESS_I, _MARKS_BY_LANGUAGE.get(lang[:3]))
+
+
+def fold_all(words: Sequence[str], lang: str) -> list[str]:
+    """`fold` of each of a vocabulary's words, none of which holds a line feed. As one text, they take far less time."""
+    folded = folding(lang)
+    forms = folded("\n".join(words)).split("\n")
+    # Alone, a word of nothing but optional marks keeps them.
+    return [form or folded(word) for form, word in zip(forms, words, strict=False)]
 
 
 def plain_form(word: str, lang: str) -> str:

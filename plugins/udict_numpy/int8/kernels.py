@@ -59,11 +59,11 @@ def scan(
 
 
 @_compiled
-def pair_products(queries: Floats, keys: Floats, left: Rows, right: Rows, products: Floats) -> None:
-    """products[i] = queries[left[i]] · keys[right[i]], in float32."""
+def pair_products(queries: Floats, keys: Floats, step: int, left: Rows, right: Rows, products: Floats) -> None:
+    """products[i] = queries[left[i]] · keys[right[i]], in float32. The keys are flat, and one starts every `step`."""
     for pair in range(len(products)):
         query = queries[left[pair]]
-        key = keys[right[pair]]
+        key = keys[right[pair] * step :]
         total = np.float32(0)
         for column in range(len(query)):
             total += query[column] * key[column]

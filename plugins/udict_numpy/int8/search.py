@@ -5,6 +5,7 @@ reaches the k-th highest lower bound, and only such keys are multiplied again in
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from udict.data.vectors import Floats, Rows
 from udict_numpy.int8.instructions import LANES, ROWS
@@ -59,15 +60,22 @@ def search_block(
     hopeful = np.flatnonzero(ceilings[:count] >= floors[:, 0].take(hit_queries[:count]))
     left = hit_queries[hopeful]
     right = hit_keys[hopeful]
-    scores = np.empty(len(hopeful), np.float32)
-    pair_products(_read_only(queries), _read_only(keys[part]), left, right, scores)
+    scores = _products(queries, keys[part], left, right)
     leaders = Leaders(len(queries), k)
     leaders.add(left, right, scores if bias is None else scores + bias[right])
     return leaders.result()
 
 
-def _read_only(array: Floats) -> Floats:
-    """Numba would compile the loop once more for arrays that can be written to."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
+def with_unbroken_rows(keys: Floats) -> Floats:
+    """The keys as `search_block` takes them. Every second or tenth row of a matrix needs no copy."""
+    is_fit = keys.dtype == np.float32 and keys.flags.aligned and keys.strides[0] > 0 and keys.strides[1] == 4
+    return keys if is_fit else np.array(keys, np.float32, order="C")
+
+
+def _products(queries: Floats, keys: Floats, left: Rows, right: Rows) -> Floats:
+    step = keys.strides[0] // keys.itemsize
+    # Both are read-only, since Numba would compile the loop once more for arrays that are not.
+    flat_keys = as_strided(keys, ((len(keys) - 1) * step + keys.shape[1],), (keys.itemsize,), writeable=False)
+    products = np.empty(len(left), np.float32)
+    pair_products(as_strided(queries, writeable=False), flat_keys, step, left, right, products)
+    return products

@@ -124,7 +124,9 @@ class Home:
         return name
 
     def keep_vectors(self, vectors: Vectors) -> str:
-        return self.keep("vectors", vectors.checksum, vectors.save)
+        """Vectors that were read into a scratch folder of the cache are taken from there."""
+        scratch = vectors.folder if vectors.folder and vectors.folder.parent == self.cache else None
+        return self.keep("vectors", vectors.checksum, scratch or vectors.save)
 
     def keep_model(self, contents: dict[str, bytes]) -> str:
         return self.keep("models", checksum(contents.values()), lambda folder: model_files.write(folder, contents))

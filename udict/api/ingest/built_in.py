@@ -182,7 +182,7 @@ class WordVectors(Reader):
 
         given.home.store  # noqa: B018 - a database that cannot be opened should say so before a long read
         how: dict[str, Any] = {"words": Path(words) if words else None, "encoding": encoding, "skip_bad": skip_bad}
-        how["lang"] = language(lang)
+        how |= {"lang": language(lang), "folder": given.scratch}
         with given.open_download() as stream:
             file = read_stream(stream, str(given), limit or None, **how) if stream else None
         if file is None:  # only a file on the disk can be a fastText model, which `given.open` would not tell apart

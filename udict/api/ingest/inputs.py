@@ -28,10 +28,14 @@ class Input(ExitStack):
 
     A download counts as cached only if the block ends well; otherwise it is kept, and compared with the server's
     file before its next use. With `recheck`, a cached one is compared too, unless it is a public copy's `Address`.
+    With `until`, the `scratch` folder outlasts the block, and goes when that stack is closed.
     """
 
-    def __init__(self, home: Home, location: str | Path | Address, *, recheck: bool = False) -> None:
+    def __init__(
+        self, home: Home, location: str | Path | Address, *, recheck: bool = False, until: ExitStack | None = None
+    ) -> None:
         super().__init__()
+        self._scratch_keeper = until or self
         self.home = home
         self.is_public = isinstance(location, Address)
         self.location = location.url if isinstance(location, Address) else location
@@ -85,9 +89,9 @@ class Input(ExitStack):
 
     @cached_property
     def scratch(self) -> Path:
-        """An empty folder, which is removed with the end of the block."""
+        """An empty folder, which is removed once the content is stored."""
         with explaining_read_only(self.home.cache):
-            return self.enter_context(scratch_folder(self.home.cache))
+            return self._scratch_keeper.enter_context(scratch_folder(self.home.cache))
 
     def lexicon(self, sources: Sequence["Source"], meanings: Iterable["Meaning"]) -> "Volumes":
         """Like `Lexicon.of`, for more meanings than fit in memory. They wait on the disk until they are stored."""

@@ -94,9 +94,9 @@ class Reader:
         places = self.locate(home, location, **options)
         name = options.pop("name", None)
         delivery = Delivery(home, self.name, name, self._reading(options), self.citation)
-        with ExitStack() as inputs:
+        with ExitStack() as storing, ExitStack() as inputs:
             for place in places:
-                given = inputs.enter_context(Input(home, place, recheck=self.rechecks))
+                given = inputs.enter_context(Input(home, place, recheck=self.rechecks, until=storing))
                 delivery.add(given, self.read_input(given, **options))
             if not delivery.still_reads:
                 inputs.close()  # a download that was read well counts as cached, even if storing is refused

@@ -4,6 +4,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Container, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 from udict.base.errors import bad_input, excerpt
 from udict.base.limits import DEFAULT_WORDS
 from udict.base.progress import QUIET, Reporter
+from udict.data.growing import GrowingMatrix, growing_on_disk
 from udict.data.vectors import Vectors, usable_rows
 from udict.data.word_order import by_likely_frequency, is_sorted_by_letter
 from udict.formats.readers import fasttext, vectors_binary, vectors_text
@@ -42,21 +44,25 @@ def read_vectors(
     encoding: str | None = None,
     skip_bad: bool = False,
     lang: str | None = None,
+    folder: Path | None = None,
     reporter: Reporter = QUIET,
 ) -> VectorFile:
     """Read the first `limit` rows of a file. `words` lists the words of a `.npy` matrix.
 
     `lang` chooses the rows of a file whose keys name their languages.
+    Given an empty `folder`, the matrix grows there and not in memory.
     """
     member = only_member(path, "vectors", ENDINGS)
     with member.open_with_progress(reporter) as stream:
         start = stream.peek(1024)
         if start.startswith(fasttext.MAGIC):
             batch, subwords = fasttext.read_model(member, start, limit)
-            file = _collect(iter([batch]), str(member), "utf-8", Counter(), limit, None)
+            file = _collect(iter([batch]), str(member), "utf-8", Counter(), limit, None, GrowingMatrix())
             file.vectors.subwords = subwords
             return file
-        return read_stream(stream, str(member), limit, words=words, encoding=encoding, skip_bad=skip_bad, lang=lang)
+        return read_stream(
+            stream, str(member), limit, words=words, encoding=encoding, skip_bad=skip_bad, lang=lang, folder=folder
+        )
 
 
 def read_stream(
@@ -68,11 +74,13 @@ def read_stream(
     encoding: str | None = None,
     skip_bad: bool = False,
     lang: str | None = None,
+    folder: Path | None = None,
 ) -> VectorFile:
     left_out: Counter[str] = Counter()
     rows = None if lang and has_many_languages(stream.peek(2**16)) else limit
     batches = read_batches(stream, name, rows, words, left_out if skip_bad else None)
-    file = _collect(batches, name, encoding or "utf-8", left_out, rows, lang)
+    with growing_on_disk(folder) if folder else nullcontext(GrowingMatrix()) as kept:
+        file = _collect(batches, name, encoding or "utf-8", left_out, rows, lang, kept)
     if left_out["malformed"] > len(file.vectors):
         raise bad_input(name, None, f"{left_out['malformed']:,} rows are bad and only {len(file.vectors):,} are not")
     if is_sorted_by_letter(file.vectors.words):
@@ -119,13 +127,17 @@ def read_batches(
 
 
 def _collect(
-    batches: Iterator[Batch], name: str, encoding: str, left_out: Counter[str], limit: int | None, lang: str | None
+    batches: Iterator[Batch],
+    name: str,
+    encoding: str,
+    left_out: Counter[str],
+    limit: int | None,
+    lang: str | None,
+    kept: GrowingMatrix,
 ) -> VectorFile:
     seen: dict[str, None] = {}
-    width = 0
     rows = 0
     marks = None
-    data = bytearray()  # grows in place, where a list of parts would need the memory twice to be joined
     for raw_keys, matrix in _with_first_rows_together(batches):
         keys = [_decoded(key, encoding, name) for key in raw_keys]
         if not rows:
@@ -133,7 +145,6 @@ def _collect(
             marks = find_marks(list(filter(None, keys)), lang)
         rows += len(keys)
         keep = usable_rows(matrix, left_out)
-        width = matrix.shape[1]
         for row in np.flatnonzero(keep).tolist():
             key = keys[row]
             word = marks.remove(key) if marks and key else key
@@ -142,12 +153,12 @@ def _collect(
             else:
                 keep[row] = False
                 left_out[marks.others if marks and key and word is None else _why_left_out(word, seen)] += 1
-        data += (matrix if keep.all() else matrix[keep]).tobytes()
+        kept.add(matrix if keep.all() else matrix[keep])
     counts = dict(+left_out)
     if not seen:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in counts.items())
         raise bad_input(name, None, f"it holds no usable vectors ({reasons or 'no rows'})")
-    vectors = Vectors(list(seen), np.frombuffer(data, np.float32).reshape(-1, width))
+    vectors = kept.with_words(list(seen))
     notes = [f"its keys are marked, and were read as words such as {excerpt(vectors.words[0])}"] if marks else []
     return VectorFile(vectors, counts, len(seen) + left_out.total() == limit, notes)
 

@@ -11,12 +11,11 @@ from itertools import chain, takewhile
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from udict.base import limits
 from udict.base.errors import bad_input, excerpt
 from udict.base.threads import in_threads
-from udict.data.vectors import Floats
+from udict.data.vectors import Floats, Rows
 from udict.formats.readers.streams import Block, blocks, read_line
 
 Batch = tuple[list[bytes], Floats]
@@ -119,17 +118,30 @@ def _width(line: bytes, name: str, number: int) -> int:
 
 def _parse_regular(lines: list[bytes], width: int) -> Batch | None:
     """Rows that are each a word, a space and `width` numbers, or None if any is not."""
-    parts = [line.partition(b" ") for line in lines]
-    tails = pa.array([part[2] for part in parts], pa.binary()).view(pa.string())
-    fields = pc.split_pattern(tails, " ")
-    if not (np.diff(fields.offsets.to_numpy()) == width).all():
+    starts = [line.find(b" ") + 1 for line in lines]
+    if not (lines and all(starts)):
         return None
-    words = [part[0] for part in parts]
+    words = [line[: start - 1] for line, start in zip(lines, starts, strict=True)]
+    tails = [memoryview(line)[start:] for line, start in zip(lines, starts, strict=True)]
+    text = b" ".join([*tails, b""])
+    spaces = np.flatnonzero(np.frombuffer(text, np.uint8) == ord(" "))
+    row_ends = np.cumsum([len(tail) + 1 for tail in tails]) - 1
+    if not np.array_equal(spaces[width - 1 :: width], row_ends) or b"\t" in b"".join(words):
+        return None
     try:
-        matrix = fields.values.cast(pa.float32()).to_numpy().reshape(-1, width)
+        return words, _numbers_before(spaces, text).reshape(-1, width)
     except pa.ArrowInvalid:
         return None
-    return None if b"\t" in b"".join(words) else (words, matrix)
+
+
+def _numbers_before(spaces: Rows, text: bytes) -> Floats:
+    """Arrow reads the text in place, as strings of which every other one is a space and counts as missing."""
+    offsets = np.zeros(2 * len(spaces) + 1, np.int32)
+    offsets[1::2] = spaces
+    offsets[2::2] = offsets[1::2] + 1
+    present = np.full(len(spaces) // 4 + 1, 0b01010101, np.uint8)
+    fields = pa.StringArray.from_buffers(len(offsets) - 1, *map(pa.py_buffer, (offsets, text, present)))
+    return np.frombuffer(fields.cast(pa.float32()).buffers()[1], np.float32, len(fields))[::2].copy()
 
 
 def _parse_by_line(block: Block, count: int, width: int, name: str, skip_bad: bool) -> Batch:

@@ -1,10 +1,10 @@
 """Vectors, written as a stream."""
 
 import gzip
+from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 import orjson
@@ -12,6 +12,7 @@ from numpy.lib import format as npy
 
 from udict.base.errors import UdictError, excerpt
 from udict.base.files import is_stream, new_file
+from udict.base.threads import in_threads
 from udict.data.vectors import Floats
 from udict.formats.writers.formats import VECTORS, output_format, uncompressed
 from udict.formats.writers.tables import inert
@@ -42,10 +43,15 @@ def write_vectors(path: Path, batches: Batches, count: int, width: int, kind: st
             npy.write_array_header_1_0(stream, {"descr": "<f4", "fortran_order": False, "shape": (count, width)})
         elif kind != "projector":
             stream.write(b"%d %d\n" % (count, width))
-        for words, matrix in batches:
-            _write_batch(stream, kind, words, np.ascontiguousarray(matrix, "<f4"))
+
+        def write(words: Sequence[str], content: bytes | memoryview) -> None:
+            stream.write(content)
             for file in word_list:
                 file.write("".join(f"{word if kind == 'npy' else _projector_label(word)}\n" for word in words).encode())
+
+        # The numbers are spelt out under the interpreter's lock, and meanwhile a second thread writes earlier ones.
+        encoded = ((words, _encoded(kind, words, np.ascontiguousarray(matrix, "<f4"))) for words, matrix in batches)
+        deque(in_threads(lambda batch: write(*batch), encoded, threads=1), maxlen=0)
     return paths
 
 
@@ -56,17 +62,16 @@ def _projector_label(word: str) -> str:
     return " ".join(f"U+{ord(character):04X}" for character in word) or "(empty)"
 
 
-def _write_batch(stream: IO[bytes], kind: str, words: Sequence[str], matrix: Floats) -> None:
+def _encoded(kind: str, words: Sequence[str], matrix: Floats) -> bytes | memoryview:
     if kind == "npy":
-        stream.write(matrix.data)
-    elif kind == "projector":
-        stream.write(b"\n".join(_number_rows(matrix, b"\t")) + b"\n")
-    else:
-        spaced = [word for word in words if " " in word] if kind == "binary" else []
-        if spaced:
-            raise UdictError(f"The binary format cannot hold the space in {excerpt(spaced[0])}; use text or npy.")
-        rows = _number_rows(matrix, b" ") if kind == "text" else map(np.ndarray.tobytes, matrix)
-        stream.write(b"".join([b"%b %b\n" % (word.encode(), row) for word, row in zip(words, rows, strict=True)]))
+        return matrix.data
+    if kind == "projector":
+        return b"\n".join(_number_rows(matrix, b"\t")) + b"\n"
+    spaced = [word for word in words if " " in word] if kind == "binary" else []
+    if spaced:
+        raise UdictError(f"The binary format cannot hold the space in {excerpt(spaced[0])}; use text or npy.")
+    rows = _number_rows(matrix, b" ") if kind == "text" else map(np.ndarray.tobytes, matrix)
+    return b"".join([b"%b %b\n" % (word.encode(), row) for word, row in zip(words, rows, strict=True)])
 
 
 def _number_rows(matrix: Floats, separator: bytes) -> list[bytes]:
