@@ -111,9 +111,31 @@ def freedict_home(lists, folder):
     return home
 
 
+def made_up_codes(languages):
+    return [f"q{chr(97 + number // 26)}{chr(97 + number % 26)}" for number in range(languages)]
+
+
+def made_up_home(folder, languages, words, noise, pairs=5000):
+    """Made-up languages, and one table that translates some common words between all of them.
+
+    Returns the home, and test pairs of the first two languages.
+    """
+    home = udict.Home(folder, offline=True)
+    names = [made_up_words(number, words) for number in range(languages)]
+    codes = made_up_codes(languages)
+    for number, code in enumerate(codes):
+        vectors = names[number], made_up_matrix(number, words, noise=noise)
+        matrix, word_list = write_vectors(folder / "vectors.npy", [vectors], words, WIDTH)
+        udict.ingest_vectors(home, matrix, lang=code, words=word_list)
+    rows = [codes, *zip(*(own[:pairs] for own in names), strict=True)]
+    (folder / "table.tsv").write_text("".join("\t".join(row) + "\n" for row in rows))
+    udict.ingest_pairs(home, folder / "table.tsv", name="table")
+    return home, list(zip(names[0], names[1], strict=True))[pairs::20]
+
+
 def made_up_plan(method, languages=2, words=200_000, pairs=5000, settings=None, noise=1.0):
     """Made-up languages, each with a dictionary to the first, or among three all with each other."""
-    codes = [f"q{chr(97 + number // 26)}{chr(97 + number % 26)}" for number in range(languages)]
+    codes = made_up_codes(languages)
     vectors = {
         code: udict.Vectors(made_up_words(n, words), made_up_matrix(n, words, noise=noise))
         for n, code in enumerate(codes)

@@ -85,6 +85,9 @@ class CupyBackend(Backend):
     def to_host(self, array: Array) -> np.ndarray:
         return array.get()
 
+    def hold(self, keys: Array) -> None:
+        self._search.HELD.add(keys)
+
     def top_k(self, queries: Array, keys: Array, k: int, bias: Array | None = None) -> tuple[Floats, Rows]:
         self.device.use()
         return self._search.top_k(self, queries, keys, k, bias)

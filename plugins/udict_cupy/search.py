@@ -1,13 +1,17 @@
 """Exact top-k on a GPU: a half-precision product on the tensor cores, then one kernel that selects and rescores."""
 
+from functools import partial
+
 import cupy
 import numpy as np
 
 from udict.data.vectors import Floats, Rows
 from udict.operations import Array, generic, lengths, spans
 from udict.operations.contract import Backend
+from udict.operations.held_keys import HeldKeys
 from udict_cupy.kernels import kernel
 
+HELD = HeldKeys()
 _LARGEST_K = 512
 _ALIGNMENT = 8  # tensor cores, and the kernel's 16-byte loads, want multiples of 8 halves
 
@@ -18,11 +22,10 @@ def top_k(backend: Backend, queries: Array, keys: Array, k: int, bias: Array | N
     if k > _LARGEST_K or not count:
         return generic.top_k(backend, queries, keys, k, bias)
     queries = cupy.ascontiguousarray(queries)
+    half_keys, longest_key = HELD.prepared(keys, partial(_prepared_keys, backend))
     keys = cupy.ascontiguousarray(keys)
     query_lengths = lengths(backend.xp, queries)
-    longest_key = lengths(backend.xp, keys).max()
     half_queries = _halves(queries, query_lengths)
-    half_keys = _halves(keys, longest_key)
     scales = query_lengths * longest_key
     padded_bias = np.uint64(0) if bias is None else cupy.pad(bias, (0, len(half_keys) - key_count))
     error = _rounding_error(width)
@@ -47,6 +50,12 @@ def top_k(backend: Backend, queries: Array, keys: Array, k: int, bias: Array | N
         del buffer, approximate, arguments
         best[crowded], found[crowded] = generic.top_k(backend, queries[cupy.asarray(crowded)], keys, k, bias)
     return best, found
+
+
+def _prepared_keys(backend: Backend, keys: Array) -> tuple[Array, Array]:
+    """In half precision and no longer than 1, and the length that they were divided by."""
+    longest = lengths(backend.xp, keys).max()
+    return _halves(keys, longest), longest
 
 
 def _rounding_error(width: int) -> np.float32:

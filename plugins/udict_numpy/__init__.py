@@ -56,8 +56,20 @@ class NumpyBackend(Backend):
         return other
 
     def csls_table(self, source: Floats, target: Floats, k: int, neighbours: int) -> tuple[Floats, Rows]:
-        search_all = table.csls_table if table.pays(len(source), len(target), k) else super().csls_table
-        return search_all(source, target, k, neighbours)
+        # Two passes in 8 bits take half as long as one in float32.
+        if table.pays(len(source), len(target), k) and not _PRECISION.takes_on(source.size * len(target)):
+            return table.csls_table(source, target, k, neighbours)
+        return super().csls_table(source, target, k, neighbours)
+
+    def row_products(self, queries: Floats, keys: Floats, rows: Rows) -> Floats:
+        """In pieces whose gathered keys are still in the cache when they are multiplied."""
+        products = np.empty(rows.shape, np.float32)
+
+        def fill(span: slice) -> None:
+            np.vecdot(keys.take(rows[span], axis=0), queries[span, None, :], out=products[span])
+
+        self.each(fill, list(spans(len(rows), _CACHED_BYTES // (4 * rows.shape[1] * keys.shape[1]))))
+        return products
 
     def update(self, parameter: Parameter, gradient: Floats, optimiser: Optimiser) -> Parameter:
         return steps.update(parameter, gradient, optimiser)

@@ -7,8 +7,8 @@ from udict.data.vectors import Floats
 from udict.operations.held_keys import HeldKeys
 from udict_numpy.search import FirstPass
 
-# Compiling the loops takes about twice as long as this many float32 multiplications. So float32 serves until the process
-# has met that much work, and a short command never waits for the compiler.
+# Compiling the loops takes about twice as long as this many float32 multiplications. So float32 serves until the
+# process has met that much work, and a short command never waits for the compiler.
 _WORTH_COMPILING = 5 * 10**10
 # A few queries among many keys wait for memory. Whoever asks this often is likely to go on.
 _MANY_SEARCHES = 8
@@ -24,14 +24,19 @@ class Precision:
         self.held = HeldKeys()
         self.work = 0  # multiplications so far that 8 bits would have sped up
 
+    def takes_on(self, work: int) -> bool:
+        """Whether 8 bits serve, now that this many more multiplications are to be done."""
+        self.work += work
+        return self.work >= _WORTH_COMPILING and has_fast_integers()
+
     def first_pass(self, queries: Floats, keys: Floats, k: int, *, is_hasty: bool) -> FirstPass | None:
         if len(keys) < max(_FEWEST_KEYS, _KEYS_PER_RESULT * k) or keys.shape[1] > _WIDEST:
             return None
         is_asked_often = self.held.count_search(keys) >= _MANY_SEARCHES
         if len(queries) < _QUERIES_WORTH_ROUNDING and not is_asked_often:
             return None
-        self.work += _WORTH_COMPILING if is_asked_often and keys.size >= _MANY_NUMBERS else len(queries) * keys.size
-        if self.work < _WORTH_COMPILING or not has_fast_integers():
+        work = _WORTH_COMPILING if is_asked_often and keys.size >= _MANY_NUMBERS else len(queries) * keys.size
+        if not self.takes_on(work):
             return None
         from udict_numpy.int8 import rounding, search
 

@@ -1,15 +1,15 @@
 """An overview of what a home holds."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import combinations
 
+from udict.api.dictionaries.network import open_network
 from udict.api.dictionaries.shelf import Shelf, open_shelf
 from udict.api.home.home import Home
-from udict.base.languages import LanguagePair
-from udict.data.scores import direct_scores
-from udict.data.selection import usable_pairs
-from udict.data.vectors import Vectors
+from udict.api.pair_counts import PairCount, count_pairs
+from udict.base.languages import LanguagePair, own_name
+from udict.graph.network import Network
 from udict_db import runs, texts
 from udict_db import vectors as vector_sets
 from udict_db.dictionaries import Dictionary
@@ -17,14 +17,6 @@ from udict_db.texts import StoredText
 from udict_db.vectors import VectorSet
 
 FEW_LANGUAGES = 20  # a dictionary with more has them counted, not listed and paired up
-
-
-@dataclass(frozen=True)
-class PairCount:
-    source: str
-    target: str
-    pairs: int  # distinct, in every dictionary and split
-    usable: int  # training pairs whose words are both in the default vectors
 
 
 @dataclass(frozen=True)
@@ -44,7 +36,7 @@ def info(home: Home) -> Info:
         sets = vector_sets.every(shelf.connection)
         defaults = (found for found in sets if found.is_default)
         vectors = {found.language: home.open_vectors(found.checksum, found.language) for found in defaults}
-        counts = [_count(shelf, link, vectors) for link in _links_to_count(shelf, vectors)]
+        network = open_network(shelf)
         written = texts.every(shelf.connection)
         languages = {*vectors, *(found.language for found in written)}
         return Info(
@@ -53,31 +45,19 @@ def info(home: Home) -> Info:
             languages=sorted(languages.union(*(found.languages for found in shelf.dictionaries))),
             vectors=sets,
             dictionaries=sorted(shelf.dictionaries, key=lambda dictionary: dictionary.id),
-            pairs=[count for count in counts if count.pairs],
+            pairs=count_pairs(network, _links_to_count(shelf, network, vectors), vectors),
             runs=len(runs.every(shelf.connection)),
             texts=written,
         )
 
 
-def languages_to_count(dictionary: Dictionary, with_vectors: Collection[str]) -> list[str]:
-    """All of a dictionary's languages or, where they are many, those that have vectors."""
-    are_few = len(dictionary.languages) <= FEW_LANGUAGES
-    return [lang for lang in dictionary.languages if are_few or lang in with_vectors]
-
-
-def _links_to_count(shelf: Shelf, with_vectors: Collection[str]) -> list[LanguagePair]:
+def _links_to_count(shelf: Shelf, network: Network, with_vectors: Collection[str]) -> list[LanguagePair]:
     """The language pairs that the user has singled out: by vectors, by a file, or by a dictionary of few languages."""
     groups: list[Collection[str]] = [with_vectors]
+    if len(with_vectors) > FEW_LANGUAGES:  # their pairs would grow with the square
+        sizes = network.denotation_counts()
+        largest = max(with_vectors, key=lambda lang: sizes[own_name(lang)])
+        groups = [{largest, lang} for lang in with_vectors]
     groups += [(file.first_language, file.second_language) for file in shelf.files() if file.first_language]
-    groups += [languages_to_count(dictionary, with_vectors) for dictionary in shelf.dictionaries]
+    groups += [found.languages for found in shelf.dictionaries if len(found.languages) <= FEW_LANGUAGES]
     return sorted({link for group in groups for link in combinations(sorted(group), 2)})
-
-
-def _count(shelf: Shelf, link: LanguagePair, vectors: Mapping[str, Vectors]) -> PairCount:
-    training = direct_scores(shelf.attested(link, ["train"]))
-    tests = direct_scores(shelf.attested(link, ["test"]))
-    total = len(training) + len(tests.join(training, ["first", "second"], join_type="left anti"))
-    first, second = link
-    has_vectors = first in vectors and second in vectors
-    usable = len(usable_pairs(training, vectors[first], vectors[second])) if has_vectors else 0
-    return PairCount(first, second, total, usable)

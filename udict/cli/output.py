@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 WIDTH = 80
 _PIPE_WIDTH = 10_000  # a program that reads a table should get each row whole
 _LOG_SECONDS = 15
+_MOST_DRAWN_ROWS = 300  # rich takes a second for two thousand
 
 
 def line(text: object = "") -> None:
@@ -85,6 +86,10 @@ def table(
 
     Cells wrap to the width of a terminal. Elsewhere they do so only with `wrap`, which is for tables of sentences.
     """
+    cells = [[plain(f"{cell:,}" if type(cell) is int else cell) for cell in row] for row in rows]
+    if len(cells) > _MOST_DRAWN_ROWS and not title:
+        lines(_padded(headings, cells))
+        return
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -94,8 +99,8 @@ def table(
     for heading in headings:
         name = Text(plain(heading.removeprefix(">"), keep="\n"))
         drawn.add_column(name, justify="right" if heading.startswith(">") else "left", overflow="fold")
-    for row in rows:
-        drawn.add_row(*(Text(plain(f"{cell:,}" if type(cell) is int else cell)) for cell in row))
+    for row in cells:
+        drawn.add_row(*map(Text, row))
     console = Console()
     if not sys.stdout.isatty():
         console.width = WIDTH if wrap else _PIPE_WIDTH
@@ -104,6 +109,21 @@ def table(
             console.print(Text(plain(title), "bold"))
         console.print(drawn)
     lines(row.rstrip() for row in captured.get().splitlines())
+
+
+def _padded(headings: Sequence[str], cells: Sequence[Sequence[str]]) -> Iterator[str]:
+    """The lines of a `table` whose cells never wrap."""
+    names = [plain(heading.removeprefix(">")) for heading in headings]
+    widths = [max(map(_columns, column)) for column in zip(names, *cells, strict=True)]
+
+    def joined(row: Sequence[str]) -> str:
+        gaps = (" " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True))
+        parts = zip(headings, row, gaps, strict=True)
+        return "  ".join(gap + cell if heading.startswith(">") else cell + gap for heading, cell, gap in parts).rstrip()
+
+    yield joined(names)
+    yield "─" * (sum(widths) + 2 * (len(widths) - 1))
+    yield from map(joined, cells)
 
 
 class Terminal(Reporter):

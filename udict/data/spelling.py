@@ -48,8 +48,9 @@ class Spellings:
         return self._affixes.take(rows, axis=1)
 
     def _prepare(self, rows: Rows) -> None:
-        fresh = np.unique(rows[~self._ready[rows]])
+        fresh = rows[~self._ready[rows]]
         if len(fresh):
+            fresh = np.unique(fresh)
             # Not `fold`: saved tables were counted on exactly this form.
             words = [normalize("NFC", self._words[row].lower()) for row in fresh.tolist()]
             self._latin[fresh] = list(map(in_latin, words))
@@ -74,8 +75,18 @@ def similarity(first: Spellings, second: Spellings, left: Rows, right: Rows) -> 
     return likeness(*np.broadcast_arrays(first.latin(left), second.latin(right)))
 
 
+class _Latin(dict[int, str]):
+    """A table for `str.translate`, which is several times as fast as `anyascii` on a whole word."""
+
+    def __missing__(self, character: int) -> str:
+        return self.setdefault(character, anyascii(chr(character)).lower())
+
+
+_LATIN = _Latin()
+
+
 def in_latin(word: str) -> str:
-    return anyascii(word[:_LONGEST]).lower() or word
+    return word[:_LONGEST].translate(_LATIN) or word
 
 
 def likeness(ours: np.ndarray, theirs: np.ndarray) -> Floats:

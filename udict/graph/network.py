@@ -215,6 +215,14 @@ class Network:
             sizes.update(dict(zip(layer.graph.languages, counts.tolist(), strict=True)))
         return sizes
 
+    def denotation_counts(self) -> Counter[str]:
+        """For each language, the meanings of its words, added up."""
+        counts: Counter[str] = Counter()
+        for graph in (layer.graph for layer in self._layers):
+            own = np.diff(graph.word_meanings.starts[graph.language_starts])
+            counts.update(dict(zip(graph.languages, own.tolist(), strict=True)))
+        return counts
+
     def language_names(self) -> dict[str, str]:
         """What the dictionaries call their languages."""
         return {code: name for layer in self._layers for code, name in layer.graph.names().items()}

@@ -1,9 +1,7 @@
 """Self-learning: find the pairs that the maps agree on, add them to the dictionary's, and solve again."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import combinations
 
 import numpy as np
 
@@ -13,10 +11,10 @@ from udict.data.pairs import NO_PAIRS, Pairs
 from udict.data.spelling import SpellingEvidence
 from udict.methods import spectral
 from udict.methods.base import Job, Maps, Method, between
+from udict.methods.links import ALL_LINKS_UP_TO, working_links
 from udict.methods.matching import match
 from udict.operations import spans
 
-ALL_LINKS_UP_TO = 6  # languages; past it, two more language pairs are worked on for each
 SEED_WEIGHT = 2  # of a dictionary's pair, beside 1 for a match
 _STAGES = ((1 / 6, 12), (1 / 3, 4), (2 / 3, 2), (1, 1))  # the share of the words, and the most rounds on it
 _SETTLED = 0.8  # the share of matches that a round must repeat for its stage to end
@@ -52,7 +50,7 @@ class SelfLearning:
         self.words = settings.words if len(job.spaces) <= ALL_LINKS_UP_TO else settings.words * 2 // 3
         if len(job.spaces) <= ALL_LINKS_UP_TO or job.backend.accelerated:  # else memory would grow with the languages
             for space in job.spaces.values():
-                space.head(2 * self.words or 1)
+                space.head(len(space) if job.backend.accelerated else 2 * self.words or 1)
 
     def weighted(
         self,
@@ -158,22 +156,3 @@ def believed(job: Job, maps: Maps, link: LanguagePair, pairs: Pairs) -> Pairs:
         for span in spans(len(pairs), 20_000)
     ]
     return pairs[np.concatenate(cosines) > chance]
-
-
-def working_links(job: Job) -> list[LanguagePair]:
-    """Every language pair or, with many languages, a connected choice of them, so that time grows linearly."""
-    languages = list(job.spaces)
-    links = sorted(combinations(languages, 2), key=lambda link: -len(job.pairs.get(link, NO_PAIRS)))
-    budget = ALL_LINKS_UP_TO * (ALL_LINKS_UP_TO - 1) // 2 + 2 * max(len(languages) - ALL_LINKS_UP_TO, 0)
-    links = [link for link in links if not job.frozen.keys() >= set(link)]
-    chosen = []
-    reached = set(job.frozen) or {links[0][0]}
-    while len(reached) < len(languages):  # a spanning tree of the largest dictionaries
-        chosen.append(next(link for link in links if len(reached.intersection(link)) == 1))
-        reached.update(chosen[-1])
-    while len(chosen) < min(budget, len(links)):
-        partners = Counter(lang for link in chosen for lang in link)
-        chosen.append(
-            min((link for link in links if link not in chosen), key=lambda link: sum(partners[lang] for lang in link))
-        )
-    return [link for link in combinations(languages, 2) if link in chosen]

@@ -127,7 +127,7 @@ def shared_space(job: Job, maps: Maps, words: int | None = None) -> SharedSpace:
     spaces = {lang: job.spaces[lang] for lang in maps}
     normalisers = {lang: space.normaliser for lang, space in spaces.items()}
     vectors = {lang: space.vectors.head(words or len(space)) for lang, space in spaces.items()}
-    return SharedSpace(as_stored(maps), normalisers, vectors, job.backend)
+    return SharedSpace(as_stored(maps), normalisers, vectors, job.backend, spaces=spaces)
 
 
 def small_singular_values(backend: Backend, maps: Maps, epoch: int) -> list[Metric]:

@@ -11,10 +11,11 @@ from itertools import combinations
 
 from udict.base.languages import LanguagePair
 from udict.data.verdicts import NO_VERDICTS, Verdicts
-from udict.model.entries import CONCEPT_WORDS, Choice, Entry, Guesser, entries
+from udict.model.entries import CONCEPT_WORDS, NO_GUESSES, Choice, Entry, Guesser, entries
 from udict.model.model import Model
 
 Word = tuple[str, str]  # language, text
+_EVERY_LINK_UP_TO = 6  # languages
 _KINDS = ("attested", "two-hop", "predicted")  # the most trusted first
 
 
@@ -29,6 +30,15 @@ class Cell:
 class Concept:
     cells: Mapping[str, Cell]  # by language
     is_attested: bool  # whether a dictionary joins every two of its words
+
+
+def is_predicted(link: LanguagePair, languages: Sequence[str]) -> bool:
+    """Whether concepts take predictions between two of the `languages`.
+
+    Of many, a language has them only with the first and with its neighbours in the list, so the time grows linearly.
+    """
+    first, second = sorted(map(languages.index, link))
+    return len(languages) <= _EVERY_LINK_UP_TO or first == 0 or second == first + 1
 
 
 def concepts(links: Mapping[LanguagePair, Iterable[Entry]], verdicts: Verdicts = NO_VERDICTS) -> list[Concept]:
@@ -59,7 +69,8 @@ def clusters_seen(model: Model) -> list[dict[str, str]]:
         known = defaultdict(list)
         for first, second in model.seen.between(*link).tolist():
             known[words[first]].append(Entry(words[first], translations[second], "attested", None, None))
-        links[link] = entries(Guesser.of(model), link, words[:CONCEPT_WORDS], known, Choice(mutual=True))
+        guesser = Guesser.of(model) if is_predicted(link, model.languages) else NO_GUESSES
+        links[link] = entries(guesser, link, words[:CONCEPT_WORDS], known, Choice(mutual=True))
     clusters = []
     taken: set[Word] = set()
     for concept in concepts(links):

@@ -64,6 +64,9 @@ class Guesser:
         return cls(best, model.ranker is not None)
 
 
+NO_GUESSES = Guesser(lambda words, link, k: [[] for _ in words], gives_probabilities=True)
+
+
 def entries(
     guesser: Guesser, link: LanguagePair, words: Sequence[str], known: Known, choice: Choice
 ) -> Iterator[Entry]:

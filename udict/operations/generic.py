@@ -7,14 +7,11 @@ import numpy as np
 from udict.data.vectors import Floats, Rows
 from udict.operations import Array, spans
 
-_GATHER_BYTES = 2**22  # on a CPU, gathered rows should still be in its cache when they are multiplied
-
 
 class Device(Protocol):
     """The part of a `Backend` that is used here."""
 
     xp: Any
-    accelerated: bool
     block_bytes: int
 
     def to_device(self, array: np.ndarray) -> Array: ...
@@ -41,8 +38,7 @@ def row_products(backend: Device, queries: Array, keys: Array, rows: Rows) -> Fl
     count, columns = rows.shape
     width = keys.shape[1]
     products = np.empty(rows.shape, np.float32)
-    budget = backend.block_bytes if backend.accelerated else _GATHER_BYTES
-    for block in spans(count, budget // (4 * columns * width)):
+    for block in spans(count, backend.block_bytes // (4 * columns * width)):
         gathered = xp.take(keys, backend.to_device(rows[block].ravel().astype(np.int64)), axis=0)
         gathered = xp.reshape(gathered, (-1, columns, width))
         products[block] = backend.to_host(xp.vecdot(gathered, queries[block, :][:, None, :]))

@@ -46,7 +46,7 @@ def describe(direction: Direction, ranker: Ranker, rows: Rows, count: int) -> tu
     queries = direction.queries(rows)
     targets = direction.targets
     hubness, nearest = crowding(direction.space, direction.source, direction.target)
-    _, found = backend.top_k(queries, targets, min(count, targets.shape[0]), backend.to_device(-hubness / 2))
+    _, found = backend.top_k(queries, targets, min(count, targets.shape[0]), backend.to_device(hubness / -2))
     ranks = direction.frequency_ranks(rows)
     left = rows[:, None]
     right = np.ascontiguousarray(found[:, :CANDIDATES])

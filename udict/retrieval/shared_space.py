@@ -13,7 +13,7 @@ from udict.operations import Array
 from udict.operations.contract import Backend
 from udict.retrieval.space import Normaliser, Space, project
 
-_HELD_BYTES = 2**29  # of vocabularies in the shared space, beyond the last two
+_HELD_BYTES = 2**29  # of vocabularies in the shared space, beyond the last two; a large card holds more
 
 
 class NoVectors(UdictError):
@@ -44,14 +44,19 @@ class SharedSpace:
         backend: Backend,
         cache: KeepsArrays | None = None,
         tables: Mapping[str, Floats] | None = None,
+        spaces: Mapping[str, Space] | None = None,
     ) -> None:
-        """`tables` are that attribute of an earlier instance. Those of other maps or vectors are never used."""
+        """`tables` are that attribute of an earlier instance. Those of other maps or vectors are never used.
+
+        `spaces` have the same normalised rows, and may hold them on the device already.
+        """
         self.maps = maps
         self.normalisers = normalisers
         self.vectors = vectors
         self.backend = backend
         self.tables = dict(tables or {})  # small arrays that take long to compute, by `table_key`
         self._cache = cache
+        self._spaces = spaces or {}
         self._identities: dict[str, str] = {}
         self._held: dict[tuple[str, int], Array] = {}  # by language and word count; the last used comes last
         self._memory: dict[LanguagePair, dict[str, Any]] = {}
@@ -103,12 +108,13 @@ class SharedSpace:
         return self._cache.get(key, compute) if self._cache else compute()
 
     def _make_room(self, count: int, width: int) -> None:
-        while len(self._held) > 1 and 4 * width * (count + sum(rows for _, rows in self._held)) > _HELD_BYTES:
+        room = max(_HELD_BYTES, 4 * self.backend.block_bytes) // (4 * width)
+        while len(self._held) > 1 and count + sum(rows for _, rows in self._held) > room:
             del self._held[next(iter(self._held))]
 
     def _map_vocabulary(self, lang: str, count: int) -> Array:
         backend = self.backend
-        space = Space(self.vectors[lang], self.normalisers[lang], backend)
+        space = self._spaces.get(lang) or Space(self.vectors[lang], self.normalisers[lang], backend)
         if not self._cache or backend.accelerated:
             return space.project(self.maps[lang], count)
         on_host = self.cached(f"{lang} {count}", lambda: backend.to_host(space.project(self.maps[lang], count)))

@@ -15,22 +15,31 @@ _compiled = njit(nogil=True, fastmath={"reassoc", "contract", "nnan", "nsz"}, _n
 def scan(
     queries: tuple[Rows, Rows, Floats, Floats],
     keys: tuple[Rows, Floats, Floats, Floats],
+    reach: np.float32,
     floors: Floats,
-    sums: Rows,
+    scratch: tuple[Rows, Floats],
     hits: tuple[Rows, Rows, Floats],
 ) -> int:
     """Note each pair whose score may reach its query's k-th best. Returns their number, or -1 if `hits` is too short.
 
     queries: codes (teams, ROWS, groups), starts (teams, ROWS), and for each query its scale and error.
-    keys: panels (panels, groups, LANES), then scales, errors, and bias + error, each (panels, LANES).
+    keys: panels (panels, groups, LANES), scales and errors (panels, LANES), and the bias of each real key.
+    reach: what a key's error is multiplied by. A score is within that plus the query's error of its estimate.
     floors: (queries, k + 1), each query's k highest lower bounds so far, rising, and then infinity.
+    scratch: (ROWS, LANES) and (LANES,).
     hits: each pair's query, key and upper bound.
     """
     codes, starts, query_scales, query_errors = queries
-    panels, key_scales, key_errors, offsets = keys
+    panels, key_scales, key_errors, bias = keys
+    sums, offsets = scratch
     hit_queries, hit_keys, ceilings = hits
     count = 0
     for panel in range(len(panels)):
+        own_bias = bias[panel * LANES : (panel + 1) * LANES]
+        for lane in range(len(own_bias)):
+            offsets[lane] = own_bias[lane] + reach * key_errors[panel, lane]
+        for lane in range(len(own_bias), LANES):
+            offsets[lane] = -np.inf
         for team in range(len(codes)):
             if count + ROWS * LANES > len(ceilings):
                 return -1
@@ -40,18 +49,16 @@ def scan(
                 scale = query_scales[query]
                 error = query_errors[query]
                 floor = floors[query]
-                lanes = lanes_above(sums[row], key_scales[panel], offsets[panel], scale, floor[0] - error)
+                lanes = lanes_above(sums[row], key_scales[panel], offsets, scale, floor[0] - error)
                 while lanes:
                     lane = trailing_zeros(lanes)
                     lanes &= lanes - 1
-                    ceiling = (
-                        np.float32(sums[row, lane]) * key_scales[panel, lane] * scale + offsets[panel, lane] + error
-                    )
+                    ceiling = np.float32(sums[row, lane]) * key_scales[panel, lane] * scale + offsets[lane] + error
                     hit_queries[count] = query
                     hit_keys[count] = panel * LANES + lane
                     ceilings[count] = ceiling
                     count += 1
-                    lowest = ceiling - np.float32(2) * (error + key_errors[panel, lane])
+                    lowest = ceiling - np.float32(2) * (error + reach * key_errors[panel, lane])
                     if lowest > floor[0]:
                         for place in range(len(floor) - 1):  # an insertion without branches
                             floor[place] = max(floor[place], min(lowest, floor[place + 1]))

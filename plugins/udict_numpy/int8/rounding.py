@@ -5,6 +5,7 @@ Cauchy and Schwarz give |q·k - q'·k'| <= error(q) |k| + |q'| error(k). Both |x
 """
 
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 
@@ -54,7 +55,7 @@ def rounded_keys(rows: Floats) -> Rounded:
 
 def aligned(shape: tuple[int, ...]) -> Rows:
     """An empty int32 array, none of whose vectors straddles two lines of the cache."""
-    size = 4 * int(np.prod(shape))
+    size = 4 * prod(shape)
     spare = np.empty(size + _CACHE_LINE, np.uint8)
     return spare[-spare.ctypes.data % _CACHE_LINE :][:size].view(np.int32).reshape(shape)
 

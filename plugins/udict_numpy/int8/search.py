@@ -13,7 +13,7 @@ from udict_numpy.int8.kernels import pair_products, scan
 from udict_numpy.int8.rounding import Rounded, aligned, rounded_queries
 from udict_numpy.leaders import Leaders
 
-_BIAS_ROUNDING = np.float32(2**-20)  # relative; what the sums with a bias may lose in float32
+_BIAS_ROUNDING = 2**-20  # relative; what the sums with a bias may lose in float32
 _LARGEST_SCORE = 1e30
 # The bound is for errors that point along the other row. Those of real rows point anywhere, and this much of the bound,
 # over the root of the width, keeps two keys six standard deviations from changing places unseen.
@@ -29,29 +29,25 @@ def search_block(
     """
     queries = np.require(queries, np.float32, ["C", "A"])
     asked, starts = rounded_queries(queries)
-    size = part.stop - part.start
-    panels = slice(part.start // LANES, -(-part.stop // LANES))
-    lanes = slice(part.start, panels.stop * LANES)
-    share = min(_HASTY_MARGIN / np.sqrt(keys.shape[1]), 1) if is_hasty else 1
-    query_errors = asked.errors * np.float32(share * rounded.longest)
-    key_errors = rounded.errors[lanes] * np.float32(share * asked.longest)
-    offsets = np.full_like(key_errors, -np.inf)
-    if bias is not None:
-        key_errors[:size] += _BIAS_ROUNDING * np.abs(bias)
-    offsets[:size] = key_errors[:size] if bias is None else key_errors[:size] + bias
-    if not float(asked.longest) * float(rounded.longest) + float(key_errors.max()) < _LARGEST_SCORE:
+    bias = np.zeros(part.stop - part.start, np.float32) if bias is None else np.require(bias, np.float32, ["C", "A"])
+    largest_bias = float(np.maximum(bias.max(), -bias.min()))
+    if not float(asked.longest) * float(rounded.longest) + largest_bias < _LARGEST_SCORE:
         return None
+    share = min(_HASTY_MARGIN / keys.shape[1] ** 0.5, 1) if is_hasty else 1
+    query_errors = asked.errors * np.float32(share * rounded.longest) + np.float32(_BIAS_ROUNDING * largest_bias)
 
     floors = np.full((len(asked.scales), k + 1), np.inf, np.float32)
     floors[: len(queries), :k] = -np.inf
-    room = len(queries) * 64 * (k + 4) + ROWS * LANES  # about three times what a query needs among a million keys
+    room = len(queries) * 64 * (k + 4) + ROWS * LANES  # about twice what a query needs among a million keys
     hit_queries, hit_keys, ceilings = hits = (np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, "f"))
-    by_panel = (numbers.reshape(-1, LANES) for numbers in (rounded.scales[lanes], key_errors, offsets))
+    panels = slice(part.start // LANES, -(-part.stop // LANES))
+    scales, errors = (numbers.reshape(-1, LANES)[panels] for numbers in (rounded.scales, rounded.errors))
     count = scan(
         (asked.codes, starts, asked.scales, query_errors),
-        (rounded.codes[panels], *by_panel),
+        (rounded.codes[panels], scales, errors, _read_only(bias)),
+        np.float32(share * asked.longest),
         floors,
-        aligned((ROWS, LANES)),
+        (aligned((ROWS, LANES)), np.empty(LANES, np.float32)),
         hits,
     )
     if count < 0:
@@ -62,7 +58,7 @@ def search_block(
     right = hit_keys[hopeful]
     scores = _products(queries, keys[part], left, right)
     leaders = Leaders(len(queries), k)
-    leaders.add(left, right, scores if bias is None else scores + bias[right])
+    leaders.add(left, right, scores + bias[right])
     return leaders.result()
 
 
@@ -74,8 +70,14 @@ def with_unbroken_rows(keys: Floats) -> Floats:
 
 def _products(queries: Floats, keys: Floats, left: Rows, right: Rows) -> Floats:
     step = keys.strides[0] // keys.itemsize
-    # Both are read-only, since Numba would compile the loop once more for arrays that are not.
-    flat_keys = as_strided(keys, ((len(keys) - 1) * step + keys.shape[1],), (keys.itemsize,), writeable=False)
+    flat_keys = as_strided(keys, ((len(keys) - 1) * step + keys.shape[1],), (keys.itemsize,))
     products = np.empty(len(left), np.float32)
-    pair_products(as_strided(queries, writeable=False), flat_keys, step, left, right, products)
+    pair_products(_read_only(queries), _read_only(flat_keys), step, left, right, products)
     return products
+
+
+def _read_only(array: Floats) -> Floats:
+    """Some arrays are, and Numba would compile a loop once for each kind."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -25,8 +25,8 @@ from udict.formats.publishing.workbook import write_workbook
 from udict.formats.readers.word_lists import read_words
 from udict.formats.writers.formats import DICTIONARIES, output_format
 from udict.formats.writers.tables import write_table
-from udict.model.concepts import Concept, concepts
-from udict.model.entries import CONCEPT_WORDS, Choice, Entry, Guess, Guesser, Known, entries
+from udict.model.concepts import Concept, concepts, is_predicted
+from udict.model.entries import CONCEPT_WORDS, NO_GUESSES, Choice, Entry, Guess, Guesser, Known, entries
 from udict.operations.contract import Backend
 from udict.parallel.corpus import Corpus
 from udict.ranking.predicting import COMBINED
@@ -171,6 +171,8 @@ class _Compiler:
         return sorted(found, key=commonness)
 
     def _guesser(self, link: LanguagePair) -> Guesser:
+        if not is_predicted(link, self.codes):
+            return NO_GUESSES
         if not self.combined:
             return Guesser.of(self.witnesses.own_model(*link))
 

@@ -15,7 +15,7 @@ from udict.api.dictionaries.shelf import choose_dictionaries, open_shelf
 from udict.api.home.home import Home
 from udict.api.home.stored_languages import stored_languages
 from udict.api.home.stored_vectors import choose_vectors
-from udict.api.info import languages_to_count
+from udict.api.info import FEW_LANGUAGES
 from udict.base.errors import UdictError, unknown
 from udict.base.languages import LanguagePair, languages
 from udict.base.text import checked_name
@@ -166,7 +166,12 @@ def _languages_worth_counting(home: Home, dict_names: Sequence[str]) -> list[str
         files = dictionaries.file_sources(connection, [dictionary.id for dictionary in chosen])
         with_vectors = {found.language for found in vector_sets.every(connection)}
     columns = [lang for file in files for lang in (file.first_language, file.second_language) if lang]
-    listed = [lang for dictionary in chosen for lang in languages_to_count(dictionary, with_vectors)]
+    listed = [
+        lang
+        for dictionary in chosen
+        for lang in dictionary.languages
+        if len(dictionary.languages) <= FEW_LANGUAGES or lang in with_vectors
+    ]
     if not columns and len(listed) < 2 and any(len(dictionary.languages) > 1 for dictionary in chosen):
         raise UdictError("There are too many languages to count every pair; name some, as in --langs eng,ita.")
     return list(dict.fromkeys([*columns, *listed]))

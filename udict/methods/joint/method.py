@@ -15,6 +15,7 @@ from udict.methods import held_out
 from udict.methods.base import Job, Maps, Metric, Rehearsal, Solution
 from udict.methods.joint import contrastive
 from udict.methods.joint.ranker_fit import HELPERS, VOCABULARY, fit_ranker
+from udict.methods.links import ALL_LINKS_UP_TO, spanning_links
 from udict.methods.self_learning import SEED_WEIGHT, SelfLearner, SelfLearning, State, believed
 from udict.methods.validation import Ranking, Validator, shared_space
 
@@ -65,7 +66,8 @@ class _Training:
         self.job = job
         self.settings = settings
         self.learning = SelfLearning(job, settings)
-        self.seeds, self.answers = held_out.hold_out(job)
+        self.seeds, answers = held_out.hold_out(job)
+        self.answers = _worth_ranking(job, answers)
         self.steering = _steering(self.answers)
         self.metrics: list[Metric] = []
 
@@ -176,6 +178,14 @@ class _Training:
 
 def _is_no_setback(ranking: Ranking, best: Ranking) -> bool:
     return ranking.gain_over(best) > -_CLEARLY or ranking.merits.mean() > _DRIFT * best.merits.mean()
+
+
+def _worth_ranking(job: Job, answers: Directions) -> Directions:
+    """Among many languages, only the largest dictionaries that connect them are judged, so that time grows linearly."""
+    if len(job.spaces) <= ALL_LINKS_UP_TO:
+        return answers
+    links = spanning_links(job)
+    return {way: pairs for way, pairs in answers.items() if way in links or way[::-1] in links} or answers
 
 
 def _steering(answers: Directions) -> Directions:
