@@ -127,9 +127,9 @@ def made_up_home(folder, languages, words, noise, pairs=5000):
         vectors = names[number], made_up_matrix(number, words, noise=noise)
         matrix, word_list = write_vectors(folder / "vectors.npy", [vectors], words, WIDTH)
         udict.ingest_vectors(home, matrix, lang=code, words=word_list)
-    rows = [codes, *zip(*(own[:pairs] for own in names), strict=True)]
+    rows = zip(*(own[:pairs] for own in names), strict=True)
     (folder / "table.tsv").write_text("".join("\t".join(row) + "\n" for row in rows))
-    udict.ingest_pairs(home, folder / "table.tsv", name="table")
+    udict.ingest_pairs(home, folder / "table.tsv", langs=codes, name="table")
     return home, list(zip(names[0], names[1], strict=True))[pairs::20]
 
 

@@ -70,13 +70,11 @@ def test_top_k_equals_a_full_sort(gpu, backend, sorted_anyway, queries, keys, wi
 
 def test_keys_that_half_precision_cannot_tell_apart_are_ranked_in_float32(gpu, backend, sorted_anyway):
     rng = np.random.default_rng(0)
-    keys = rng.standard_normal((3000, 16), "f")
-    query = 3 * rng.standard_normal((1, 16), "f")
-    keys[::50] = query + 1e-3 * rng.standard_normal((60, 16), "f")
-    keys[2999] = keys[full_sort(query, keys, 1, None)[1][0, 0]]  # and a true tie goes to the lower row
-    np.testing.assert_array_equal(
-        gpu.search.top_k(backend, query, keys, 8, None)[1], full_sort(query, keys, 8, None)[1]
-    )
+    queries = rng.standard_normal((12, 16), "f")
+    keys = rng.standard_normal(16, "f") + np.float32(4e-4) * rng.standard_normal((120, 16), "f")
+    keys[60:] = keys[:60]  # and a true tie goes to the lower row
+    rows = gpu.search.top_k(backend, queries, keys, 1, None)[1]
+    np.testing.assert_array_equal(rows, full_sort(queries, keys[:60], 1, None)[1])
     assert not sorted_anyway
 
 

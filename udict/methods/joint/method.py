@@ -66,7 +66,8 @@ class _Training:
         self.job = job
         self.settings = settings
         self.learning = SelfLearning(job, settings)
-        self.seeds, answers = held_out.hold_out(job)
+        seeds, answers = held_out.hold_out(job)
+        self.seeds = {link: pairs for link, pairs in seeds.items() if link in self.learning.links}
         self.answers = _worth_ranking(job, answers)
         self.steering = _steering(self.answers)
         self.metrics: list[Metric] = []
@@ -138,9 +139,8 @@ class _Training:
         if not self.settings.steps:
             return attempt
         weighted = self.learning.weighted(seeds, state.matches, attempt.seed_weight)
-        working = {link: weighted[link] for link in self.learning.links if link in weighted}
         # The doubted pairs are among `self.seeds`, so they never serve as negatives.
-        maps = contrastive.refine(self.job, attempt.maps, working, self.seeds, self.settings.steps)
+        maps = contrastive.refine(self.job, attempt.maps, weighted, self.seeds, self.settings.steps)
         ranking = self.check(maps, "Learning to tell close words apart")
         is_harmful = ranking.gain_over(attempt.ranking) <= -_CLEARLY
         return attempt if is_harmful else _Attempt(maps, ranking, attempt.seed_weight, attempt.maps)
