@@ -14,13 +14,14 @@ from benchmarks import inputs
 from benchmarks.accuracy import MUSE, p1
 from udict.formats.readers.pairs import read_pairs
 from udict.formats.readers.vectors import read_vectors
+from udict.methods.joint.method import Joint
 
 STEPS = {
     "Closed form": {"words": 0, "spelling": False, "drop_contradicted": False, "steps": 0, "ranker": False},
     "+ self-learning": {"words": 30_000},
     "+ spelling in self-learning": {"spelling": True},
     "+ dropping contradicted pairs": {"drop_contradicted": True},
-    "+ training with negatives": {"steps": 100, "ranker": True},
+    "+ training with negatives": {"steps": Joint.steps, "ranker": True},
 }
 
 

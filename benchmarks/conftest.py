@@ -15,6 +15,8 @@ def pytest_addoption(parser):
     group.addoption("--data", type=Path, default=inputs.DEFAULT_DATA, help="the small vectors and the dictionaries")
     group.addoption("--large", type=Path, help="a folder with fin.vec and rus.vec; by default they are made up")
     group.addoption("--snapshot", type=Path, help="a full-size PanLex CSV snapshot, as a zip archive")
+    group.addoption("--small-snapshot", type=Path, help="a small one, with English, Italian and Spanish")
+    group.addoption("--released", type=Path, help="a virtual environment that has udict 0.1.0")
     group.addoption("--freedict", type=Path, help="a folder of lists such as fin-ita.tsv")
     group.addoption("--senses", type=Path, help="a folder of such lists with part of speech, sense and gloss")
     group.addoption("--encodings", type=Path, help="a folder in which an encoder's encodings are kept")

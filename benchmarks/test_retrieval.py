@@ -1,5 +1,6 @@
 import json
 import sys
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -7,9 +8,7 @@ import pytest
 
 import udict
 from benchmarks import timing
-from udict.base.threads import cores
 from udict.retrieval.csls import Hubness, csls_top_k
-from udict_numpy.threads import on_all_cores
 
 SHARE = 24
 
@@ -70,49 +69,46 @@ def test_csls_for_a_test_set(record, large, faiss, k, ratio):
     )
 
 
-@pytest.fixture(scope="module")
-def product_rate(large):
-    """Float32 operations a second, of bare products in cache-sized tiles on all cores."""
+def test_csls_for_every_word(record, large, faiss):
     source, target, _ = large.shared
-
-    def products(start):
-        out = np.empty((512, 512), "f")
-        for tile in range(0, 100 * 512, 512):
-            np.matmul(source[start : start + 512], target[tile : tile + 512].T, out=out)
-
-    starts = range(0, 4 * cores() * 512, 512)
-    return (
-        len(starts)
-        * 100
-        * 2
-        * 512
-        * 512
-        * source.shape[1]
-        / timing.seconds(lambda: list(on_all_cores(products, starts)), 3)
-    )
-
-
-def test_csls_for_every_word(record, large, faiss, product_rate):
-    source, target, _ = large.shared
-    row = record(
+    record(
         "Exact CSLS top 10 for every word",
         lambda: udict.get_backend("numpy").csls_table(source, target, 10, 10),
         peer="faiss flat index",
         peer_seconds=faiss["table"] + faiss["every word"],
-        target=2,
+        target=4,
+        note=large.note,
     )
-    share = 2 * source.size * len(target) / row.seconds / product_rate
-    row.note = f"{share:.0%} of the product rate, {product_rate / 1e9:.0f} GFLOP/s {large.note}"
 
 
-def test_ten_times_the_queries(record, large, product_rate):
+def test_warm_words(record, large):
+    """gensim is given the mapped vectors, and finds only the nearest. Each round asks other words."""
+    from gensim.models import KeyedVectors
+
+    model = udict.load_run(large.home, udict.train(large.home, "fin,rus", name="warm", backend="numpy"))
+    words = model.vectors["fin"].words[1000::100]
+    theirs = KeyedVectors(model.maps["rus"].shape[1])
+    theirs.add_vectors(model.vectors["rus"].words, model.shared_rows("rus", slice(None)))
+    our_words = iter(words)
+    their_vectors = iter(model.transform(model.vectors["fin"].matrix[1000::100], "fin"))
+
+    def ask_ours():
+        return [model.translate(word, "fin", "rus", 5) for word in islice(our_words, 200)]
+
+    def ask_theirs():
+        return [theirs.similar_by_vector(vector, 5) for vector in islice(their_vectors, 200)]
+
+    beside = {"peer": "gensim's `similar_by_vector`", "peer_seconds": timing.seconds(ask_theirs, 5), "target": 2}
+    record("200 warm words, one at a time, ranked", ask_ours, rounds=5, note=large.note, **beside)
+
+
+def test_ten_times_the_queries(record, large):
     source, target, _ = large.shared
     backend = udict.get_backend("numpy")
     few = timing.seconds(lambda: backend.top_k(source[:1024], target, 10), 2)
-    row = record(
+    record(
         "Nearest 10 for 10,240 queries",
         lambda: backend.top_k(source[:10_240], target, 10),
         peer="10 times 1,024 queries",
         peer_seconds=10 * few,
     )
-    row.note = f"{2 * 10_240 * target.size / row.seconds / product_rate:.0%} of the product rate {large.note}"

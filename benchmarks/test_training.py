@@ -13,7 +13,6 @@ import pytest
 
 import udict
 from benchmarks import inputs, timing
-from udict.evaluation.scores import score
 
 CPU = ("--backend", "numpy")
 
@@ -37,7 +36,7 @@ def vecmap_job(request, large):
     return time.perf_counter() - started, f"; VecMap {float(re.search(r'Accuracy: *([0-9.]+)', shown)[1]):.1f}"
 
 
-@pytest.mark.parametrize(("method", "ratio"), [("spectral", 10), ("joint", 3)])
+@pytest.mark.parametrize(("method", "ratio"), [("spectral", 15), ("joint", 8)])
 def test_whole_job(record, large, vecmap_job, tmp_path, method, ratio):
     train = ("train", "--langs", "fin,rus", "--method", method, *CPU)
     evaluate = ("eval", "--test", large.test, "--direction", "forward", "--retrieval", "csls", "--k", 1, "--json", *CPU)
@@ -124,24 +123,6 @@ def test_thesis_epoch(record):
         peer_seconds=timing.seconds(theirs, 20),
         target=2,
     )
-
-
-@pytest.mark.parametrize(
-    ("method", "languages", "words"),
-    [*(("spectral", n, 5000) for n in (3, 10, 30)), *(("joint", n, 3000) for n in (3, 10, 30))],
-)
-def test_many_languages(record, method, languages, words):
-    settings = {"steps": 10} if method == "joint" else {}
-    plan = inputs.made_up_plan(method, languages, words, words // 2, settings)
-    row = record(
-        f"`{method}`, {languages} languages of {words:,} words", lambda: plan.train(udict.get_backend("numpy"))[0]
-    )
-    a, b = list(plan.vectors)[-2:]
-    pairs = list(zip(plan.vectors[a].words, plan.vectors[b].words, strict=True))[-500:]
-    row.note = f"made-up, P@1 {100 * score(row.result, pairs, a, b, retrieval='csls').precision[1]:.0f}" + (
-        "; 10 steps" if settings else ""
-    )
-    row.result = None
 
 
 def test_ten_times_the_pairs(record):

@@ -9,7 +9,7 @@ from udict_numpy.search import FirstPass
 
 # Compiling the loops takes about twice as long as this many float32 multiplications. So float32 serves until the
 # process has met that much work, and a short command never waits for the compiler.
-_WORTH_COMPILING = 5 * 10**10
+_WORTH_COMPILING = 8 * 10**10
 # A few queries among many keys wait for memory. Whoever asks this often is likely to go on.
 _MANY_SEARCHES = 8
 _MANY_NUMBERS = 2**25
