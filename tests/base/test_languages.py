@@ -1,3 +1,4 @@
+import random
 import tarfile
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 import udict
 from tests import made_up
 from udict.base.errors import UdictError
+from udict.data.words import fold, fold_all
 
 MAIN_VARIETIES = [
     ("ps", "pus", "pbu-000"),
@@ -222,3 +224,11 @@ def test_an_old_home_answers_to_the_codes_that_it_did(old_home, code):
     assert len(udict.pairs(old_home, ["eng", code])) == 40
     udict.train(old_home, ["eng", code], method="procrustes", backend="numpy")
     assert udict.remove_vectors(old_home, code) == "mine"
+
+
+@pytest.mark.parametrize("lang", ["eng", "tur", "ell", "rus", "bul", "arb", "heb"])
+def test_a_vocabulary_folds_as_its_words_do(lang):
+    letters = "aIİıΣσ_’ еЁїӣ\u0301\u0300\u0308\u0307بַא\u064b"
+    rng = random.Random(0)
+    words = ["".join(rng.choices(letters, k=rng.randint(1, 4))) for _ in range(2000)]
+    assert fold_all(words, lang) == [fold(word, lang) for word in words]

@@ -89,8 +89,9 @@ def test_training_shows_progress(stocked):
     assert sum("held-back words right" in message for message in said) > 3
 
 
-@pytest.mark.parametrize("retrieval", ["ranked", "csls"])
-def test_hubness_is_computed_once(stocked, world, monkeypatch, retrieval):
+@pytest.mark.parametrize(("retrieval", "first_search"), [("ranked", 1), ("csls", 400)])
+def test_hubness_is_computed_once(stocked, world, monkeypatch, retrieval, first_search):
+    """The ranker's is computed in training, and CSLS's for all 400 words at the first question."""
     udict.train(stocked, "eng,ita", settings={"steps": 0})
     top_k = NumpyBackend.top_k
     queries_searched = []
@@ -105,7 +106,7 @@ def test_hubness_is_computed_once(stocked, world, monkeypatch, retrieval):
 
     monkeypatch.setattr(NumpyBackend, "top_k", counted)
     first = translate()
-    assert max(queries_searched) == len(world.vectors["ita"])
+    assert max(queries_searched) == first_search
     monkeypatch.setattr(Space, "project", None)  # nor is a vocabulary mapped again
     assert translate() == first
     assert max(queries_searched) == 1

@@ -1,6 +1,7 @@
 """Models with no home: saved, loaded with other vectors, and extended."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 import udict
 from tests import made_up
 from udict.base.errors import UdictError
+from udict.retrieval import crowding
 
 
 def pairs_of(vectors, *links, rows=range(200)):
@@ -102,3 +104,17 @@ def test_two_languages_of_three_translate_with_true_confidences(tmp_path):
         assert same.translate(words[:5], "eng", "ita") == expected
     with pytest.raises(UdictError, match="no vectors of spa"):
         model.translate(words[0], "eng", "spa")
+
+
+def test_an_export_holds_its_hubness_and_other_vectors_do_not_use_it(tmp_path, monkeypatch):
+    world = made_up.languages(["eng", "ita"])
+    model = made_up.fit("joint", world, {"steps": 0})
+    words = world["eng"].words[:30]
+    model.save(tmp_path)
+    fewer = {"eng": udict.Vectors(world["eng"].words[:100], world["eng"].matrix[:100])}
+    afresh = udict.Model.of(replace(udict.load(tmp_path, fewer), tables={}))
+    assert udict.load(tmp_path, fewer).translate(words, "eng", "ita") == afresh.translate(words, "eng", "ita")
+
+    expected = udict.Model.of(replace(model, tables={})).translate(words, "eng", "ita")
+    monkeypatch.setattr(crowding, "nearest_cosines", None)
+    assert udict.load(tmp_path).translate(words, "eng", "ita") == expected
