@@ -1,6 +1,7 @@
 import json
 from collections import Counter
 from dataclasses import replace
+from importlib.resources import files
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +11,8 @@ import udict
 from tests import made_up
 from tests.methods.test_methods import NUMPY
 from udict.data.pairs import Pairs
+from udict.evaluation.scores import score
+from udict.formats.readers.vectors import read_vectors
 from udict.methods import eigen, held_out, self_learning
 from udict.methods.joint import contrastive
 
@@ -158,3 +161,15 @@ def test_the_stored_ranker_answers_as_the_fitted_one(stocked, world, cli):
         == udict.load_run(stocked).translate(words, "ita", "eng")
     )
     assert json.loads(cli("eval", "--json").stdout)[0]["retrieval"] == "ranked"
+
+
+def test_the_ranker_of_a_small_dictionary_learns_from_maps_that_lack_its_words():
+    """If it is shown the crowding of the final maps, it falls behind CSLS."""
+    sample = files("udict.sample")
+    vectors = {lang: read_vectors(sample / f"{lang}.vec.bz2").vectors for lang in ("eng", "ita")}
+    rows = [tuple(line.split("\t")[:2]) for line in (sample / "train.tsv").read_text("utf-8").splitlines()[1:]]
+    asked = rows[::3]
+    training = [pair for pair in rows if pair[0] not in dict(asked)]
+    model = udict.fit(vectors, training, settings={"steps": 0})
+    maps, ranked = (score(model, asked, "eng", "ita", retrieval=rule).precision[1] for rule in ("csls", "ranked"))
+    assert ranked > maps

@@ -25,6 +25,9 @@ _STEERING_WORDS = 1000
 # A dictionary is good if, of enough held-out words, the closed form alone gets this share right.
 _GOOD = 0.3
 _ENOUGH_WORDS = 100
+# Among this many matches, putting the held-out pairs back hardly moves their words. Among few, the final maps crowd
+# each held-out word's answer, and a ranker that is shown their crowding learns to shun right answers.
+_STEADYING_MATCHES = 8000
 _CLEARLY = 2  # standard errors
 _MOST_SETBACKS = 2  # stages of self-learning that do harm, before it is given up
 _DRIFT = 0.9  # held-out words are common ones, which give up a little so that rare words gain
@@ -156,7 +159,9 @@ class _Training:
         rehearsed = shared_space(self.job, maps, VOCABULARY)
         final = shared_space(self.job, solution.maps)
         spelling = self.learning.spelling_of(state)
-        solution.ranker = fit_ranker(self.job, rehearsed, final, spelling, self.answers, self.settings.helpers)
+        fewest_matches = min(map(len, state.matches.values()), default=0)
+        lender = final if fewest_matches >= _STEADYING_MATCHES else None
+        solution.ranker = fit_ranker(self.job, rehearsed, lender, spelling, self.answers, self.settings.helpers)
         solution.rehearsal = Rehearsal(maps, self.answers, rehearsed.tables)
         solution.tables = final.tables
 

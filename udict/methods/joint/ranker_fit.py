@@ -12,7 +12,7 @@ from udict.data.spelling import SpellingEvidence, similarity, spellings_of
 from udict.data.vectors import Floats
 from udict.methods.base import Job
 from udict.retrieval import features
-from udict.retrieval.crowding import lend_crowding
+from udict.retrieval.crowding import crowding, lend_crowding
 from udict.retrieval.direction import Direction
 from udict.retrieval.ranker import CANDIDATES, Ranker, softmax
 from udict.retrieval.shared_space import SharedSpace
@@ -60,22 +60,24 @@ class Examples:
 def fit_ranker(
     job: Job,
     space: SharedSpace,
-    final: SharedSpace,
+    final: SharedSpace | None,
     spelling: Mapping[LanguagePair, SpellingEvidence],
     answers: Directions,
     helpers: int,
 ) -> Ranker:
-    """The maps of the `space` have not seen the `answers`. Those of the `final` one have.
+    """The maps of the `space` have not seen the `answers`.
 
-    Crowding takes most of the time, and is measured in the final space alone, which needs it anyway. Having seen a pair
-    crowds its answer a little more, which only counts against it.
+    Crowding takes most of the time. Given the `final` space, which needs it anyway, it is measured only there.
     """
     mean, spread = np.array([_PRIOR[name] for name in features.NAMES]).T
     ranker = Ranker(mean, {}, spelling, {link: _helpers(job, link)[:helpers] for link in permutations(job.spaces, 2)})
     examples = {}
     measured = _measured(answers)
     for link in measured:  # first, because a third language's crowding is the start of one of these
-        lend_crowding(final, space, *link)
+        if final:
+            lend_crowding(final, space, *link)
+        else:
+            crowding(space, *link)
     for link in measured:
         gold = answers[link]
         queries = np.unique(gold.first)
