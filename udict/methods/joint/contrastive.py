@@ -36,7 +36,7 @@ def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: Directions, ste
 
     parameters = {lang: start(lang) for lang in maps}
     batches = {link: _Batches(job, link, *weighted[link], known.get(link)) for link in weighted}
-    languages_per_link = len(set().union(*batches)) / len(batches)
+    languages_per_link = len(set().union(*batches)) / max(len(batches), 1)
     turns = ceil(steps * languages_per_link)  # so the time grows with the languages, not with their pairs
     temperature = _TEMPERATURE_OF_TWO if len(maps) == 2 else _TEMPERATURE_OF_MORE
     rate = _RATE * (300 / next(iter(maps.values())).shape[1] / max(languages_per_link, 1)) ** 0.5
