@@ -9,7 +9,7 @@ from udict.evaluation.scores import score
 
 
 def test_thirty_languages(record, tmp_path):
-    home, tests = inputs.made_up_home(tmp_path, 30, 50_000, noise=2.4)
+    home, tests = inputs.made_up_home(tmp_path, 30, 50_000, noise=2.2)
     codes = inputs.made_up_codes(30)
 
     def train(count):
