@@ -5,6 +5,7 @@ from importlib.util import find_spec
 
 from udict.data.vectors import Floats
 from udict.operations.held_keys import HeldKeys
+from udict_numpy.leaders import MOST_KEYS
 from udict_numpy.search import FirstPass
 
 # Compiling the loops takes about twice as long as this many float32 multiplications. So float32 serves until the
@@ -30,7 +31,7 @@ class Precision:
         return self.work >= _WORTH_COMPILING and has_fast_integers()
 
     def first_pass(self, queries: Floats, keys: Floats, k: int, *, is_hasty: bool) -> FirstPass | None:
-        if len(keys) < max(_FEWEST_KEYS, _KEYS_PER_RESULT * k) or keys.shape[1] > _WIDEST:
+        if not max(_FEWEST_KEYS, _KEYS_PER_RESULT * k) <= len(keys) <= MOST_KEYS or keys.shape[1] > _WIDEST:
             return None
         is_asked_often = self.held.count_search(keys) >= _MANY_SEARCHES
         if len(queries) < _QUERIES_WORTH_ROUNDING and not is_asked_often:
@@ -45,9 +46,15 @@ class Precision:
 
 
 @cache
+def has_numba() -> bool:
+    """It is installed only where the processor could have VNNI."""
+    return find_spec("numba") is not None
+
+
+@cache
 def has_fast_integers() -> bool:
     """Whether the processor has VNNI. Without it, 8-bit products saturate or are no faster than float32's."""
-    if not find_spec("numba"):  # it is installed only where the processor could have VNNI
+    if not has_numba():
         return False
     from llvmlite.binding import get_host_cpu_features
 

@@ -7,21 +7,34 @@ import numpy as np
 from udict.data.vectors import Floats
 from udict.operations import lengths, optimisers
 from udict.operations.optimisers import Optimiser, Parameter
+from udict_numpy.precision import has_numba
 from udict_numpy.threads import one_blas_thread
 
 _SMALL_BATCH = 128
+_WORTH_COMPILING = 2**25  # numbers updated so far; a run that gets this far most likely goes on for long
 
 
 def update(parameter: Parameter, gradient: Floats, optimiser: Optimiser) -> Parameter:
     if optimiser.name == "adam":  # it serves large batches, where the update is a small part
         return optimisers.update(np, parameter, gradient, optimiser)
+    arrays = parameter.value, parameter.squares, gradient
+    is_long_run = parameter.steps * gradient.size >= _WORTH_COMPILING
+    if optimiser.name == "adagrad" and is_long_run and has_numba() and all(own.flags.c_contiguous for own in arrays):
+        from udict_numpy import adagrad
+
+        adagrad.update(*(own.ravel() for own in arrays), np.float32(optimiser.rate))
+    else:
+        _update_in_passes(*arrays, optimiser)
+    return Parameter(parameter.value, parameter.mean, parameter.squares, parameter.steps + 1)
+
+
+def _update_in_passes(value: Floats, squares: Floats, gradient: Floats, optimiser: Optimiser) -> None:
     if optimiser.name == "adagrad":
         scratch = np.square(gradient)
-        np.add(parameter.squares, scratch, out=parameter.squares)
-        gradient /= np.sqrt(parameter.squares, out=scratch)
+        squares += scratch
+        gradient /= np.sqrt(squares, out=scratch)
     gradient *= optimiser.rate
-    np.subtract(parameter.value, gradient, out=parameter.value)
-    return Parameter(parameter.value, parameter.mean, parameter.squares, parameter.steps + 1)
+    value -= gradient
 
 
 def cosine_step(
