@@ -190,6 +190,19 @@ def test_what_is_written_is_read_back(tmp_path_factory, monkeypatch, words, name
     np.testing.assert_array_equal(vectors.matrix, matrix)
 
 
+@pytest.mark.parametrize(("name", "skipped_columns"), [("v.vec", 1), ("v.tsv", 0)])
+def test_numbers_of_every_size_are_written_exactly(tmp_path, name, skipped_columns):
+    """Each exponent has a row, with both signs, and with the numbers on either side of a power of two."""
+    fractions = np.random.default_rng(0).integers(2**23, size=(255, 600), dtype=np.uint32)
+    fractions[:, :3] = 0, 1, 2**23 - 1
+    matrix = (np.arange(255, dtype=np.uint32)[:, None] << 23 | fractions).view("f")
+    matrix = np.hstack([matrix, -matrix])
+    write_vectors(tmp_path / name, [(["word"] * 255, matrix)], *matrix.shape)
+    lines = (tmp_path / name).read_text().splitlines()[-255:]
+    rows = [list(map(float, line.split(" " if skipped_columns else "\t")[skipped_columns:])) for line in lines]
+    np.testing.assert_array_equal(np.array(rows, "f"), matrix)
+
+
 @given(st.sampled_from(list(FORMS.values())), st.data())
 def test_damage_is_refused_or_counted(read, content, data):
     start = data.draw(st.integers(0, len(content)))

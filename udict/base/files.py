@@ -69,6 +69,16 @@ def new_file(path: Path, *, durable: bool = True) -> Iterator[IO[bytes]]:
         yield stream
 
 
+def write_behind(stream: IO[bytes]) -> None:
+    """Send what a long file holds so far on its way to the disk, and free the memory of what has arrived.
+
+    Its next part then uses the same memory again, and little is left to wait for at its end.
+    """
+    if hasattr(os, "posix_fadvise"):
+        with suppress(OSError):  # a pipe takes no advice
+            os.posix_fadvise(stream.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def write_to_cache(path: Path, content: bytes) -> None:
     """Write what can be computed again. Where that fails, as in a read-only home, it will be."""
     with suppress(OSError):

@@ -17,6 +17,7 @@ from udict.base.errors import UdictError, excerpt
 from udict.base.text import plain
 from udict.cli import output
 
+_LARGE_BLOCK = 30 * 2**20
 PATH = click.Path(path_type=Path)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 dicts = click.option(
@@ -127,6 +128,9 @@ def main(home: Path | None, db: str | None, offline: bool) -> None:
     gc.set_threshold(50_000)  # imports make many objects and no garbage, and looking for it slows the start
     # After a product, OpenBLAS's threads spin for 2^this cycles. By default they hold the cores that ours need next.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    bytes(
+        _LARGE_BLOCK
+    )  # once glibc has freed so large a block, it uses smaller ones again instead of mapping new pages
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's default encoding may lack most of the world's letters
         sys.stdout.reconfigure(encoding="utf-8")
 

@@ -58,7 +58,7 @@ def batches(stream: io.BufferedReader, name: str, limit: int | None, skipped: Co
     def wanted_lines() -> Iterator[tuple[Block, list[bytes]]]:
         nonlocal rows, cut_short
         for block in rest:
-            lines = [stripped for line in block.data.split(b"\n") if (stripped := line.rstrip())]
+            lines = [stripped for line in io.BytesIO(block.data) if (stripped := line.rstrip())]
             if limit is not None and rows + len(lines) >= limit:
                 lines = lines[: limit - rows]
                 cut_short = True
@@ -118,30 +118,29 @@ def _width(line: bytes, name: str, number: int) -> int:
 
 def _parse_regular(lines: list[bytes], width: int) -> Batch | None:
     """Rows that are each a word, a space and `width` numbers, or None if any is not."""
-    starts = [line.find(b" ") + 1 for line in lines]
-    if not (lines and all(starts)):
-        return None
-    words = [line[: start - 1] for line, start in zip(lines, starts, strict=True)]
-    tails = [memoryview(line)[start:] for line, start in zip(lines, starts, strict=True)]
-    text = b" ".join([*tails, b""])
+    text = b" ".join([*lines, b""])
     spaces = np.flatnonzero(np.frombuffer(text, np.uint8) == ord(" "))
-    row_ends = np.cumsum([len(tail) + 1 for tail in tails]) - 1
-    if not np.array_equal(spaces[width - 1 :: width], row_ends) or b"\t" in b"".join(words):
+    row_ends = np.cumsum([len(line) + 1 for line in lines]) - 1
+    if not lines or not np.array_equal(spaces[width :: width + 1], row_ends):
+        return None
+    words = [line[: line.index(b" ")] for line in lines]
+    if b"\t" in b"".join(words):
         return None
     try:
-        return words, _numbers_before(spaces, text).reshape(-1, width)
+        return words, _numbers_between(spaces.reshape(-1, width + 1), text)
     except pa.ArrowInvalid:
         return None
 
 
-def _numbers_before(spaces: Rows, text: bytes) -> Floats:
-    """Arrow reads the text in place, as strings of which every other one is a space and counts as missing."""
-    offsets = np.zeros(2 * len(spaces) + 1, np.int32)
-    offsets[1::2] = spaces
-    offsets[2::2] = offsets[1::2] + 1
-    present = np.full(len(spaces) // 4 + 1, 0b01010101, np.uint8)
-    fields = pa.StringArray.from_buffers(len(offsets) - 1, *map(pa.py_buffer, (offsets, text, present)))
-    return np.frombuffer(fields.cast(pa.float32()).buffers()[1], np.float32, len(fields))[::2].copy()
+def _numbers_between(spaces: Rows, text: bytes) -> Floats:
+    """Arrow reads the text in place. Every other one of its strings lies between two numbers, and counts as missing."""
+    bounds = np.empty((len(spaces), spaces.shape[1] - 1, 2), np.int32)
+    np.add(spaces[:, :-1], 1, out=bounds[..., 0], casting="unsafe")
+    bounds[..., 1] = spaces[:, 1:]
+    present = np.full(bounds.size // 8 + 1, 0b01010101, np.uint8)
+    fields = pa.StringArray.from_buffers(bounds.size - 1, *map(pa.py_buffer, (bounds, text, present)))
+    numbers = np.frombuffer(fields.cast(pa.float32()).buffers()[1], np.float32, len(fields))[::2]
+    return numbers.reshape(len(spaces), -1).copy()
 
 
 def _parse_by_line(block: Block, count: int, width: int, name: str, skip_bad: bool) -> Batch:

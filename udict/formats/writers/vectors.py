@@ -1,23 +1,24 @@
 """Vectors, written as a stream."""
 
 import gzip
-from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
-import orjson
 from numpy.lib import format as npy
 
 from udict.base.errors import UdictError, excerpt
-from udict.base.files import is_stream, new_file
+from udict.base.files import is_stream, new_file, write_behind
 from udict.base.threads import in_threads
 from udict.data.vectors import Floats
+from udict.formats.writers.decimals import decimal_rows
 from udict.formats.writers.formats import VECTORS, output_format, uncompressed
 from udict.formats.writers.tables import inert
 
-Batches = Iterable[tuple[Sequence[str], Floats]]
+Batch = tuple[Sequence[str], Floats]
+Batches = Iterable[Batch]
+_CACHED_NUMBERS = 2**16
 _WORD_LISTS = {"npy": ".words.txt", "projector": ".metadata.tsv"}
 
 
@@ -44,14 +45,18 @@ def write_vectors(path: Path, batches: Batches, count: int, width: int, kind: st
         elif kind != "projector":
             stream.write(b"%d %d\n" % (count, width))
 
-        def write(words: Sequence[str], content: bytes | memoryview) -> None:
-            stream.write(content)
+        def encode(batch: Batch) -> tuple[Sequence[str], list[bytes | memoryview]]:
+            words, matrix = batch
+            matrix = np.ascontiguousarray(matrix, "<f4")
+            step = max(_CACHED_NUMBERS // width, 1)
+            parts = (slice(start, start + step) for start in range(0, len(matrix), step))
+            return words, [_encoded(kind, words[part], matrix[part]) for part in parts]
+
+        for words, contents in in_threads(encode, batches):
+            stream.writelines(contents)
+            write_behind(stream)
             for file in word_list:
                 file.write("".join(f"{word if kind == 'npy' else _projector_label(word)}\n" for word in words).encode())
-
-        # The numbers are spelt out under the interpreter's lock, and meanwhile a second thread writes earlier ones.
-        encoded = ((words, _encoded(kind, words, np.ascontiguousarray(matrix, "<f4"))) for words, matrix in batches)
-        deque(in_threads(lambda batch: write(*batch), encoded, threads=1), maxlen=0)
     return paths
 
 
@@ -66,14 +71,10 @@ def _encoded(kind: str, words: Sequence[str], matrix: Floats) -> bytes | memoryv
     if kind == "npy":
         return matrix.data
     if kind == "projector":
-        return b"\n".join(_number_rows(matrix, b"\t")) + b"\n"
-    spaced = [word for word in words if " " in word] if kind == "binary" else []
-    if spaced:
+        return b"".join([part for row in decimal_rows(matrix, b"\t") for part in (row[1:], b"\n")])
+    if kind == "text":
+        rows = zip(words, decimal_rows(matrix, b" "), strict=True)
+        return b"".join([part for word, row in rows for part in (word.encode(), row, b"\n")])
+    if spaced := [word for word in words if " " in word]:
         raise UdictError(f"The binary format cannot hold the space in {excerpt(spaced[0])}; use text or npy.")
-    rows = _number_rows(matrix, b" ") if kind == "text" else map(np.ndarray.tobytes, matrix)
-    return b"".join([b"%b %b\n" % (word.encode(), row) for word, row in zip(words, rows, strict=True)])
-
-
-def _number_rows(matrix: Floats, separator: bytes) -> list[bytes]:
-    """With the fewest digits that read back as the same float32; orjson finds them ten times faster than Python."""
-    return [orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].replace(b",", separator) for row in matrix]
+    return b"".join([b"%b %b\n" % (word.encode(), row.tobytes()) for word, row in zip(words, matrix, strict=True)])
