@@ -47,6 +47,9 @@ class NumpyBackend(Backend):
     def hold(self, keys: Floats) -> None:
         _PRECISION.held.add(keys)
 
+    def expect(self, multiplications: int) -> None:
+        _PRECISION.work += multiplications
+
     def top_k(self, queries: Floats, keys: Floats, k: int, bias: Floats | None = None) -> tuple[Floats, Rows]:
         return search.top_k(queries, keys, k, bias, _PRECISION.first_pass(queries, keys, k, is_hasty=self._is_hasty))
 

@@ -5,7 +5,7 @@ costs one comparison per score, and the product sets the pace.
 """
 
 from collections.abc import Callable
-from itertools import product
+from functools import partial
 
 import numpy as np
 
@@ -18,29 +18,27 @@ from udict_numpy.threads import on_all_cores
 _TILE = 2**18  # scores: 1 MiB
 _PART_MULTIPLE = 64  # keys: a panel of the 8-bit search
 
-FirstPass = Callable[[Floats, slice, int, Floats | None], tuple[Floats, Rows] | None]
-"""`search_block` by other means, for a part of some keys. With None it leaves the block to float32."""
+FirstPass = Callable[[Floats, list[slice], int, Floats | None], tuple[Floats, Rows] | None]
+"""A block's search by other means, with a thread for each part of the keys. With None it leaves it to float32."""
 
 
 def top_k(
     queries: Floats, keys: Floats, k: int, bias: Floats | None, first_pass: FirstPass | None = None
 ) -> tuple[Floats, Rows]:
-    count = len(queries)
-    query_blocks, key_parts = _divided(count, len(keys), k)
+    best = np.empty((len(queries), k), np.float32)
+    rows = np.empty((len(queries), k), np.int64)
+    query_blocks, key_parts = _divided(len(queries), len(keys), k)
 
-    def search(task: tuple[slice, slice]) -> tuple[Floats, Rows]:
-        block, part = task
-        own_k = min(k, part.stop - part.start)
+    def in_float32(block: slice, part: slice) -> tuple[Floats, Rows]:
         own_bias = None if bias is None else bias[part]
-        found = first_pass and first_pass(queries[block], part, own_k, own_bias)
-        scores, rows = found or search_block(queries[block], keys[part], own_k, own_bias)
-        return scores, rows + part.start
+        scores, found = search_block(queries[block], keys[part], min(k, part.stop - part.start), own_bias)
+        return scores, found + part.start
 
-    best = np.empty((count, k), np.float32)
-    rows = np.empty((count, k), np.int64)
-    found = iter(on_all_cores(search, product(query_blocks, key_parts)))
-    for block in query_blocks:
-        best[block], rows[block] = merged([next(found) for _ in key_parts], k)
+    def search(block: slice) -> None:
+        found = first_pass and first_pass(queries[block], key_parts, k, bias)
+        best[block], rows[block] = found or merged(on_all_cores(partial(in_float32, block), key_parts), k)
+
+    on_all_cores(search, query_blocks)
     return best, rows
 
 
@@ -51,7 +49,7 @@ def _divided(queries: int, keys: int, k: int) -> tuple[list[slice], list[slice]]
         rounds = -(-queries // (cores() * MOST_QUERIES))
         block_size = -(-queries // (rounds * cores()))
     blocks = list(spans(queries, block_size))
-    parts = 1 if len(blocks) >= cores() or keys < 64 * k + 4096 else cores()
+    parts = 1 if keys < 64 * k + 4096 else -(-cores() // max(len(blocks), 1))
     part_size = -(-keys // (parts * _PART_MULTIPLE)) * _PART_MULTIPLE
     return blocks, list(spans(keys, min(part_size, MOST_KEYS)))
 

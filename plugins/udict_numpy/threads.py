@@ -1,5 +1,6 @@
 """Choosing between BLAS's threads and our own."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -13,7 +14,6 @@ from udict.base.threads import cores
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-_HELPERS = ThreadPoolExecutor(1024)  # it starts a thread only when none is idle; a new one costs more than a small task
 
 
 def on_all_cores(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
@@ -32,7 +32,7 @@ def on_all_cores(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[
             waiting.clear()  # after an error or Ctrl-C, the others stop too
 
     with one_blas_thread():
-        helpers = [_HELPERS.submit(work_on) for _ in range(min(cores(), len(waiting)) - 1)]
+        helpers = [_pool(os.getpid()).submit(work_on) for _ in range(min(cores(), len(waiting)) - 1)]
         try:
             work_on()
         finally:
@@ -41,6 +41,12 @@ def on_all_cores(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[
     for helper in started:
         helper.result()
     return results
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """It is kept, since a new thread costs more than a small task. A forked process has none of its parent's."""
+    return ThreadPoolExecutor(1024)  # it starts a thread only when none is idle
 
 
 def _next(waiting: deque[Task]) -> Task | None:

@@ -7,7 +7,7 @@ import pytest
 import udict
 from tests import made_up
 from udict.base.errors import UdictError
-from udict.data.words import fold, fold_all
+from udict.data.words import changed_by_folding, fold
 
 MAIN_VARIETIES = [
     ("ps", "pus", "pbu-000"),
@@ -231,4 +231,5 @@ def test_a_vocabulary_folds_as_its_words_do(lang):
     letters = "aIİıΣσ_’ еЁїӣ\u0301\u0300\u0308\u0307بַא\u064b"
     rng = random.Random(0)
     words = ["".join(rng.choices(letters, k=rng.randint(1, 4))) for _ in range(2000)]
-    assert fold_all(words, lang) == [fold(word, lang) for word in words]
+    changed = dict(changed_by_folding(words, lang))
+    assert changed == {place: fold(word, lang) for place, word in enumerate(words) if fold(word, lang) != word}

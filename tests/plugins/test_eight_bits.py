@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import udict
 import udict_numpy
-from udict.operations import generic, unit
+from udict.operations import generic, spans, unit
 from udict.testing.conformance import check_backend
 from udict_numpy import precision, search
 
@@ -33,12 +33,13 @@ def in_float32(monkeypatch):
     return spy
 
 
-def first_pass(queries, keys, k, bias=None, *, is_hasty=False):
+def first_pass(queries, keys, k, bias=None, *, is_hasty=False, part_size=2**20):
     from udict_numpy.int8 import rounding
     from udict_numpy.int8.search import search_block, with_unbroken_rows
 
     rounded = rounding.rounded_keys(keys)
-    return search_block(with_unbroken_rows(keys), rounded, queries, slice(0, len(keys)), k, bias, is_hasty=is_hasty)
+    parts = list(spans(len(keys), part_size))
+    return search_block(with_unbroken_rows(keys), rounded, queries, parts, k, bias, is_hasty=is_hasty)
 
 
 def full_sort(queries, keys, k, bias=None):
@@ -64,7 +65,7 @@ def test_it_equals_a_full_sort_with_ties_and_at_any_scale(count, key_count, widt
     keys[rng.random(key_count) < 0.1] = 0
     bias = rng.integers(-largest, largest, key_count).astype("f") * 2.0**exponent if rng.random() < 0.5 else None
     arguments = queries * 2.0**exponent, keys, min(k, key_count), bias
-    assert_same(first_pass(*arguments), full_sort(*arguments))
+    assert_same(first_pass(*arguments, part_size=rng.choice([64, 128, 512])), full_sort(*arguments))
 
 
 @needs_vnni

@@ -7,6 +7,8 @@ pair's own translations, so it is near zero where spelling says nothing.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
+from operator import itemgetter
 from unicodedata import normalize
 from weakref import WeakKeyDictionary
 from zlib import crc32
@@ -55,7 +57,8 @@ class Spellings:
             words = [normalize("NFC", self._words[row].lower()) for row in fresh.tolist()]
             self._latin[fresh] = list(map(in_latin, words))
             for kind, part in enumerate(_AFFIXES):
-                self._affixes[kind, fresh] = [crc32(word[part].encode(), kind) % _SLOTS for word in words]
+                hashes = map(crc32, map(str.encode, map(itemgetter(part), words)), repeat(kind))
+                self._affixes[kind, fresh] = np.fromiter(hashes, np.uint32, len(words)) % _SLOTS
             self._ready[fresh] = True
 
 

@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 from udict.base.errors import UdictError
 from udict.base.files import checksum, new_file
 from udict.data.subwords import Subwords
-from udict.data.words import fold, fold_all, folding, lower_case
+from udict.data.words import changed_by_folding, fold, folding, lower_case
 
 Floats = NDArray[np.floating]
 Rows = NDArray[np.integer]
 MISSING = -1
-_FEW_WORDS = 4
+_FEW_WORDS = 16
 _ROWS_HASHED_AT_ONCE = 50_000
 _LARGEST_SQUARED_LENGTH = 1e36  # beyond it, float32 overflows when the length is taken
 
@@ -58,6 +58,7 @@ class Vectors:
     folder: Path | None = None  # where they were opened from
     whole: "Vectors | None" = None  # of which these are the `head`
     language: str = ""  # by whose rules a word is found; see `in_language`
+    _sought = 0  # words that `find` has been asked for
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process gets the folder to map, not a copy of the matrix."""
@@ -117,7 +118,8 @@ class Vectors:
     def find(self, words: Iterable[str], *, fold_case: bool = True) -> Rows:
         """Each word's row, or MISSING. A word that is absent as written takes the commonest that folds like it."""
         words = list(words)
-        if len(words) <= _FEW_WORDS and "_rows" not in vars(self):  # a scan beats building the index
+        self._sought += len(words)
+        if self._sought <= _FEW_WORDS and "_rows" not in vars(self):  # a few scans beat building the index
             with suppress(ValueError):
                 return np.array([self.words.index(word) for word in words], np.int64)
         exact = self._rows
@@ -130,7 +132,7 @@ class Vectors:
 
     def _row_like(self, word: str) -> int:
         folded = fold(word, self.language)
-        row = self._folded_rows.get(folded, MISSING)
+        row = min((rows[folded] for rows in (self._rows, self._variant_rows) if folded in rows), default=MISSING)
         if row == MISSING or (lower := lower_case(word, self.language)) == folded:
             return row
         return self._rows.get(lower, row)  # its marks tell more than frequency does
@@ -140,9 +142,12 @@ class Vectors:
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
     @cached_property
-    def _folded_rows(self) -> dict[str, int]:
-        forms = reversed(fold_all(self.words, self.language))
-        return dict(zip(forms, reversed(range(len(self.words))), strict=True))
+    def _variant_rows(self) -> dict[str, int]:
+        """By folded form, the commonest word that is written otherwise."""
+        rows: dict[str, int] = {}
+        for row, form in changed_by_folding(self.words, self.language):
+            rows.setdefault(form, row)
+        return rows
 
     @cached_property
     def checksum(self) -> str:

@@ -4,10 +4,11 @@ The exact form always wins. Only where that is absent does a word stand for anot
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from unicodedata import normalize
 
+_FOLDED_AT_ONCE = 256
 _APOSTROPHES = "’‘ʼʻʹ`´ꞌ"
 _INTERCHANGEABLE = re.compile(f"[_{_APOSTROPHES}]")
 _DOTLESS_I = frozenset({"azj", "crh", "gag", "kiu", "tur"})
@@ -36,12 +37,19 @@ def folding(lang: str) -> Folding:
     return _folding(lang[:3] in _DOTLESS_I, _MARKS_BY_LANGUAGE.get(lang[:3]))
 
 
-def fold_all(words: Sequence[str], lang: str) -> list[str]:
-    """`fold` of each of a vocabulary's words, none of which holds a line feed. As one text, they take far less time."""
+def changed_by_folding(words: Sequence[str], lang: str) -> Iterator[tuple[int, str]]:
+    """The place and the `fold` of each word that differs from it. No word may hold a line feed.
+
+    Words are folded as one text, which takes far less time, and in most vocabularies few of these texts change.
+    """
     folded = folding(lang)
-    forms = folded("\n".join(words)).split("\n")
-    # Alone, a word of nothing but optional marks keeps them.
-    return [form or folded(word) for form, word in zip(forms, words, strict=False)]
+    for start in range(0, len(words), _FOLDED_AT_ONCE):
+        some = words[start : start + _FOLDED_AT_ONCE]
+        text = "\n".join(some)
+        if (forms := folded(text)) != text:
+            for place, (word, form) in enumerate(zip(some, forms.split("\n"), strict=True), start):
+                if form != word and (form := form or folded(word)) != word:  # nothing but optional marks stays
+                    yield place, form
 
 
 def plain_form(word: str, lang: str) -> str:
@@ -71,7 +79,8 @@ def _lower(word: str, has_dotless_i: bool) -> str:
 
 def _plain(word: str, marks: re.Pattern[str] | None) -> str:
     if marks:
-        word = marks.sub("", normalize("NFD", word)) or word
+        unmarked, count = marks.subn("", normalize("NFD", word))
+        word = unmarked if count and unmarked else word  # what is composed already is not composed again
     return normalize("NFC", _INTERCHANGEABLE.sub(_usual_sign, word))
 
 

@@ -48,6 +48,8 @@ class SelfLearning:
         self.settings = settings
         self.links = working_links(job)
         self.words = settings.words if len(job.spaces) <= ALL_LINKS_UP_TO else settings.words * 2 // 3
+        sizes = {lang: min(len(space), self.words) for lang, space in job.spaces.items()}
+        job.backend.expect(sum(sizes[a] * sizes[b] * job.spaces[a].width for a, b in self.links))
         if len(job.spaces) <= ALL_LINKS_UP_TO or job.backend.accelerated:  # else memory would grow with the languages
             for space in job.spaces.values():
                 space.head(len(space) if job.backend.accelerated else 2 * self.words or 1)

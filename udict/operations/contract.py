@@ -97,6 +97,9 @@ class Backend(ABC):
         Whatever `top_k` prepares from it may be kept for as long as the array lives.
         """
 
+    def expect(self, multiplications: int) -> None:  # noqa: B027 - optional
+        """Learn that searches of about this size in all are coming, in case a faster way takes time to set up."""
+
     def top_k(self, queries: Array, keys: Array, k: int, bias: Array | None = None) -> tuple[Floats, Rows]:
         """For each query the k highest of query · key + bias[key], and their keys' rows, on the host.
 

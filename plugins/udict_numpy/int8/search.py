@@ -4,6 +4,8 @@ Each product gives a lower and an upper bound on the true score. A key of the tr
 reaches the k-th highest lower bound, and only such keys are multiplied again in float32.
 """
 
+from functools import partial
+
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
@@ -12,6 +14,7 @@ from udict_numpy.int8.instructions import LANES, ROWS
 from udict_numpy.int8.kernels import pair_products, scan
 from udict_numpy.int8.rounding import Rounded, aligned, rounded_queries
 from udict_numpy.leaders import Leaders
+from udict_numpy.threads import on_all_cores
 
 _BIAS_ROUNDING = 2**-20  # relative; what the sums with a bias may lose in float32
 _LARGEST_SCORE = 1e30
@@ -21,45 +24,57 @@ _HASTY_MARGIN = 3
 
 
 def search_block(
-    keys: Floats, rounded: Rounded, queries: Floats, part: slice, k: int, bias: Floats | None, *, is_hasty: bool
+    keys: Floats, rounded: Rounded, queries: Floats, parts: list[slice], k: int, bias: Floats | None, *, is_hasty: bool
 ) -> tuple[Floats, Rows] | None:
-    """The best k of the keys' `part`, which starts at a panel; `bias` is of that part.
+    """The best k keys. Each of their `parts` starts at a panel, and they are scanned side by side.
 
     None where the bounds exclude too few keys, as in a collapsed model, or where a number is not finite.
     """
     queries = np.require(queries, np.float32, ["C", "A"])
     asked, starts = rounded_queries(queries)
-    bias = np.zeros(part.stop - part.start, np.float32) if bias is None else np.require(bias, np.float32, ["C", "A"])
+    bias = np.zeros(len(keys), np.float32) if bias is None else np.require(bias, np.float32, ["C", "A"])
     largest_bias = float(np.maximum(bias.max(), -bias.min()))
     if not float(asked.longest) * float(rounded.longest) + largest_bias < _LARGEST_SCORE:
         return None
     share = min(_HASTY_MARGIN / keys.shape[1] ** 0.5, 1) if is_hasty else 1
     query_errors = asked.errors * np.float32(share * rounded.longest) + np.float32(_BIAS_ROUNDING * largest_bias)
 
-    floors = np.full((len(asked.scales), k + 1), np.inf, np.float32)
-    floors[: len(queries), :k] = -np.inf
-    room = len(queries) * 64 * (k + 4) + ROWS * LANES  # about twice what a query needs among a million keys
-    hit_queries, hit_keys, ceilings = hits = (np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, "f"))
+    query_side = asked.codes, starts, asked.scales, query_errors
+    reach = np.float32(share * asked.longest)
+    scans = on_all_cores(partial(_scanned, query_side, len(queries), rounded, _read_only(bias), reach, k), parts)
+    if not all(scans):
+        return None
+    floors, left, right, ceilings = (np.concatenate(own, axis=-1) for own in zip(*filter(None, scans), strict=True))
+    marks = np.partition(floors, -k, axis=1)[:, -k]
+    hopeful = np.flatnonzero(ceilings >= marks.take(left))
+    left = left[hopeful]
+    right = right[hopeful]
+    leaders = Leaders(len(queries), k)
+    leaders.add(left, right, _products(queries, keys, left, right) + bias[right])
+    return leaders.result()
+
+
+def _scanned(
+    query_side: tuple[Rows, Rows, Floats, Floats],
+    count: int,
+    rounded: Rounded,
+    bias: Floats,
+    reach: np.float32,
+    k: int,
+    part: slice,
+) -> tuple[Floats, Rows, Rows, Floats] | None:
+    """The `scan` of `count` queries: their k highest lower bounds, and each hit's query, key and upper bound."""
+    floors = np.full((len(query_side[0]) * ROWS, k + 1), np.inf, np.float32)
+    floors[:count, :k] = -np.inf
+    room = count * 64 * (k + 4) + ROWS * LANES  # about twice what a query needs among a million keys
+    queries, keys, ceilings = hits = (np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32))
     panels = slice(part.start // LANES, -(-part.stop // LANES))
     scales, errors = (numbers.reshape(-1, LANES)[panels] for numbers in (rounded.scales, rounded.errors))
-    count = scan(
-        (asked.codes, starts, asked.scales, query_errors),
-        (rounded.codes[panels], scales, errors, _read_only(bias)),
-        np.float32(share * asked.longest),
-        floors,
-        (aligned((ROWS, LANES)), np.empty(LANES, np.float32)),
-        hits,
-    )
-    if count < 0:
+    scratch = aligned((ROWS, LANES)), np.empty(LANES, np.float32)
+    found = scan(query_side, (rounded.codes[panels], scales, errors, bias[part]), reach, floors, scratch, hits)
+    if found < 0:
         return None
-
-    hopeful = np.flatnonzero(ceilings[:count] >= floors[:, 0].take(hit_queries[:count]))
-    left = hit_queries[hopeful]
-    right = hit_keys[hopeful]
-    scores = _products(queries, keys[part], left, right)
-    leaders = Leaders(len(queries), k)
-    leaders.add(left, right, scores + bias[right])
-    return leaders.result()
+    return floors[:count, :k], queries[:found], keys[:found] + part.start, ceilings[:found]
 
 
 def with_unbroken_rows(keys: Floats) -> Floats:
