@@ -103,7 +103,7 @@ def test_unusable_rows_are_counted_and_never_candidates(cli, home, world):
         (CLEAN.replace(b"3 2", b"4 2"), r"line 5: the header promises 4 rows but the file has 3"),
         (CLEAN.replace(b"3 2", b"2 2"), r"promises 2 rows but the file has 3"),
         (CLEAN[:-3], r"line 4: 'fox' has 1 numbers"),
-        (gzip.compress(CLEAN)[:-12], "cut off"),
+        (gzip.compress(CLEAN, mtime=0)[:-12], "cut off"),
         (zipped(CLEAN)[:-30], "cut off"),
         (binary(b"\n")[:-5], "cut off or damaged at word 3"),
         (b"<!DOCTYPE html>\n<title>404</title>", "line 1: this is a web page"),
