@@ -18,7 +18,7 @@ from anyascii import anyascii
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
-from udict.base.threads import cores
+from udict.base.threads import in_threads
 from udict.data.vectors import Floats, Rows, Vectors
 
 # Saved models hold tables that are indexed by these hashes, so they are part of the model format.
@@ -29,6 +29,7 @@ _MIXER = np.uint32(0x9E3779B1)
 _BINS = 10
 _LONGEST = 64  # letters that are compared
 _PSEUDO_COUNT = 2
+_PAIRS_AT_ONCE = 2**13
 
 
 class Spellings:
@@ -94,9 +95,17 @@ def in_latin(word: str) -> str:
 
 def likeness(ours: np.ndarray, theirs: np.ndarray) -> Floats:
     """The `similarity` of texts `in_latin`, in two arrays of one shape."""
-    workers = cores() if ours.size > 10_000 else 1
-    found = cpdist(ours.ravel().tolist(), theirs.ravel().tolist(), scorer=Indel.normalized_similarity, workers=workers)
-    return found.reshape(ours.shape)
+    left = ours.ravel()
+    right = theirs.ravel()
+
+    def of_part(start: int) -> Floats:
+        part = slice(start, start + _PAIRS_AT_ONCE)
+        return cpdist(left[part].tolist(), right[part].tolist(), scorer=Indel.normalized_similarity)
+
+    if len(left) <= _PAIRS_AT_ONCE:
+        return of_part(0).reshape(ours.shape)
+    # RapidFuzz's own workers would wait while it takes in all the strings, which is half of its time.
+    return np.concatenate(list(in_threads(of_part, range(0, len(left), _PAIRS_AT_ONCE)))).reshape(ours.shape)
 
 
 @dataclass(frozen=True, eq=False)
