@@ -1,6 +1,7 @@
 """The commands that users wait for, with default settings, beside those of version 0.1.0."""
 
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -33,8 +34,18 @@ class Version:
     def train(self):
         return self.run("train", "--langs", ",".join(LANGUAGES), "--backend", "numpy")
 
-    def translate(self):
-        return self.run("translate", "dog", "--from", "eng")
+    def first_translation(self):
+        """The best of three. What each adds to the home is taken away again, so that each is a first."""
+        trained = set(self.home.rglob("*"))
+        tries = []
+        for _ in range(3):
+            started = time.perf_counter()
+            megabytes = self.run("translate", "dog", "--from", "eng").megabytes
+            tries.append((time.perf_counter() - started, megabytes))
+            for path in set(self.home.rglob("*")) - trained:
+                if path.is_file():
+                    path.unlink()
+        return min(tries)
 
     def first_word(self):
         """The seconds from `udict.load` to its first answer, in a new process."""
@@ -58,8 +69,9 @@ def test_training(record, versions):
 
 def test_first_translation(record, versions):
     ours, released = versions
-    beside = {"peer": "0.1.0", "peer_seconds": timing.seconds(released.translate), "target": 5}
-    record("The first `translate` after it", ours.translate, **beside)
+    beside = {"peer": "0.1.0", "peer_seconds": released.first_translation()[0], "target": 5}
+    row = record("The first `translate` after it", ours.first_translation, **beside)
+    row.seconds, row.megabytes = row.result
 
 
 def test_first_word_of_a_loaded_model(record, versions):
