@@ -15,7 +15,7 @@ _WORTH_COMPILING = 2**25  # numbers updated so far; a run that gets this far mos
 
 
 def update(parameter: Parameter, gradient: Floats, optimiser: Optimiser) -> Parameter:
-    if optimiser.name == "adam":  # it serves large batches, where the update is a small part
+    if optimiser.name == "adam":  # no method uses it by default
         return optimisers.update(np, parameter, gradient, optimiser)
     arrays = parameter.value, parameter.squares, gradient
     is_long_run = parameter.steps * gradient.size >= _WORTH_COMPILING

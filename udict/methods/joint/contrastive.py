@@ -16,15 +16,18 @@ _PAIRS = 512  # in one step
 _RANDOM_WORDS = 1024  # in one step, on each side
 _NEGATIVE_VOCABULARY = 30_000
 # Three or more languages crowd one space, and a sharper softmax wins back what each pair gave up.
-_TEMPERATURE_OF_TWO = 0.06
+_TEMPERATURE_OF_TWO = 0.045
 _TEMPERATURE_OF_MORE = 0.03
 _FOCUS = 0.4
-_NEWCOMER_HASTE = 5
-_RATE = 1.6e-3  # for maps of 300 columns with rows of length 1; it falls to zero in a straight line
+_NEWCOMER_HASTE = 3
+# A number's first move, in maps of 300 columns with rows of length 1. The moves fall to zero in a straight line.
+_RATE_OF_TWO = 2e-3
+_RATE_OF_MORE = 5e-3
+_NO_SQUARES = 1e-16  # Adagrad's usual start would outweigh these gradients
 
 
 def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: Directions, steps: int) -> Maps:
-    """`steps` for each language, which the language pairs take in turn.
+    """`steps` for each language pair, which take them in turn, but no more in all than `steps` for each language.
 
     No pair that is `known` or `weighted` ever serves as a negative.
     """
@@ -32,18 +35,20 @@ def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: Directions, ste
     rng = job.random(1)
 
     def start(lang: str) -> Parameter:
-        return Parameter.start(backend.xp, backend.to_device(_scaled(maps[lang])), Optimiser("adam", _RATE))
+        value = backend.to_device(_scaled(maps[lang]))
+        return Parameter(value, backend.xp.zeros_like(value), backend.xp.full_like(value, _NO_SQUARES))
 
     parameters = {lang: start(lang) for lang in maps}
     batches = {link: _Batches(job, link, *weighted[link], known.get(link)) for link in weighted}
     languages_per_link = len(set().union(*batches)) / max(len(batches), 1)
-    turns = ceil(steps * languages_per_link)  # so the time grows with the languages, not with their pairs
-    temperature = _TEMPERATURE_OF_TWO if len(maps) == 2 else _TEMPERATURE_OF_MORE
-    rate = _RATE * (300 / next(iter(maps.values())).shape[1] / max(languages_per_link, 1)) ** 0.5
+    turns = ceil(steps * min(languages_per_link, 1))  # so the time grows with the languages, not with their pairs
+    temperature, rate = (_TEMPERATURE_OF_TWO, _RATE_OF_TWO) if len(maps) == 2 else (_TEMPERATURE_OF_MORE, _RATE_OF_MORE)
+    rate *= (300 / next(iter(maps.values())).shape[1]) ** 0.5
     if len(job.frozen) > 1:  # a newcomer has to come all the way to languages that cannot meet it
         rate *= _NEWCOMER_HASTE
     for turn in range(turns):
-        optimiser = Optimiser("adam", rate * (1 - turn / turns))
+        # The root turns Adagrad's sum of squares into a mean. In so few steps, Adam's momentum would only lag.
+        optimiser = Optimiser("adagrad", rate * (turn + 1) ** 0.5 * (1 - turn / turns))
         for (a, b), source in batches.items():
             left, right, excluded = source.draw(rng)
             x = job.spaces[a].take(left)
