@@ -54,20 +54,6 @@ def test_an_inflected_form_leads_to_its_lemma_and_says_so(lists, cli, typed, lem
     assert f"form of {lemma}" in " ".join(cli("translate", typed, "--from", "eng").stdout.split())
 
 
-def test_a_russian_word_is_found_without_its_dots(home, tmp_path, cli):
-    add(home, tmp_path, "rus,eng", "вертолёт=helicopter", "все=everybody", "всё=everything")
-    assert answer(cli, "Вертолет", source="rus")["headword"] == "вертолёт"
-    assert [entry["word"] for entry in answer(cli, "все", source="rus")["translations"]] == ["everybody"]
-
-
-def test_a_stem_that_has_changed_gives_a_prediction_and_no_attested_word(home, tmp_path, cli):
-    add(home, tmp_path, "fin,eng", "vaikutus=effect")
-    add(home, tmp_path, "eng,ita", "effect=effetto")
-    for target, expected in (("eng", "effect"), ("ita", "effetto")):
-        (best,) = answer(cli, "vaikutukset", "--to", target, source="fin")["translations"]
-        assert (best["word"], best["kind"]) == (expected, "predicted")
-
-
 def test_a_longer_word_is_no_form_of_a_shorter_one(lists, cli):
     assert answer(cli, "dogma")["translations"] == []
     assert answer(cli, "citty")["suggestions"] == ["city"]

@@ -228,7 +228,7 @@ class _Search:
     def _lemma_start(self) -> Front:
         rare = np.flatnonzero(self.degrees < _FEW_MEANINGS)
         typed = [self.question.words[query] for query in rare.tolist()]
-        lemmas = find_lemmas(self.network, typed, self.question.source, guess=True)
+        lemmas = find_lemmas(self.network, typed, self.question.source)
         places, words = flattened([[] if lemma is None else [lemma] for lemma in lemmas])
         return Front.start(rare[places], words, np.ones(len(words)))
 

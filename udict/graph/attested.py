@@ -9,7 +9,7 @@ import numpy as np
 from udict.base.languages import LanguagePair
 from udict.data.verdicts import ACCEPTED
 from udict.data.words import lower_case, plain_form
-from udict.graph.headwords import find_headwords, find_lemmas
+from udict.graph.headwords import find_headwords, find_lemmas, has_stemmer
 from udict.graph.network import Network, Sense
 
 _LEMMA_LEAD = 4  # a headword is taken for a form of another only if that has so many times its meanings
@@ -59,7 +59,7 @@ def look_up(network: Network, words: Sequence[str], link: LanguagePair) -> list[
         return None
 
     listings = list(map(listing, words, headwords))
-    lacking = [place for place, found in enumerate(listings) if found is None]
+    lacking = [place for place, found in enumerate(listings) if found is None] if has_stemmer(link[0]) else []
     lemmas = find_lemmas(network, [words[place] for place in lacking], link[0])
     lemma_links = _links(network, [lemma for lemma in lemmas if lemma is not None], link)
     for place, lemma in zip(lacking, lemmas, strict=True):

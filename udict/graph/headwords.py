@@ -53,14 +53,9 @@ _STEMMERS = dict(
         "ydd:yi",
     ]
 )
-_MOST_DOTTED = 40  # letters of a word in which dots are tried
 _NEAR_WORDS = 48  # that begin with a stem, and are tried as its lemma
 _SHORTEST_STEM = 3
 _LONGEST_ENDING = 4  # in a language without a stemmer
-# Of a stem that has changed before its ending: the letters that its lemma shares, lacks, and has instead.
-_FEWEST_SHARED = 5
-_MOST_CHANGED = 4
-_MOST_ADDED = 3
 
 
 def spellings(typed: str, lang: str) -> Iterator[str]:
@@ -75,10 +70,6 @@ def spellings(typed: str, lang: str) -> Iterator[str]:
         yield rest
     elif markers and bare:
         yield f"{markers[0]} {bare}"
-    if lang[:3] == "rus":  # dictionaries write ё, and most other texts leave out its dots
-        for place, letter in enumerate(bare[:_MOST_DOTTED]):
-            if letter in "еЕ":
-                yield f"{bare[:place]}ё{bare[place + 1 :]}"
 
 
 def find_headwords(network: Network, words: Sequence[str], lang: str) -> list[list[list[int]]]:
@@ -88,23 +79,19 @@ def find_headwords(network: Network, words: Sequence[str], lang: str) -> list[li
     return [[numbers for numbers in (next(found) for _ in own) if numbers] for own in forms]
 
 
-def find_lemmas(network: Network, words: Sequence[str], lang: str, *, guess: bool = False) -> list[int | None]:
-    """For each typed word, the headword that it seems to be an inflected form of.
-
-    With `guess`, a word whose stem leads to no headword, or that has no stemmer, takes one that begins as it does.
-    """
+def find_lemmas(network: Network, words: Sequence[str], lang: str) -> list[int | None]:
+    """For each typed word, the headword that it seems to be an inflected form of."""
+    forms = [fold(_without_end_punctuation(word.strip()), lang) for word in words]
     stem = stemmer(lang[:3])
-
-    def options_of(form: str) -> list[int]:
-        if not stem:
-            return _beginnings(network, form, lang) if guess else []
-        found = _same_stem(network, form, lang, stem)
-        return _changed_stem(network, form, lang, stem) if guess and not found else found
-
-    options = [options_of(fold(_without_end_punctuation(word.strip()), lang)) for word in words]
+    options = [_same_stem(network, form, lang, stem) if stem else _beginnings(network, form, lang) for form in forms]
     degrees = iter(network.degrees(np.array([word for own in options for word in own], np.int64)).tolist())
     # Of the forms of a word, its lemma is the one that most entries have.
     return [max((next(degrees), -word, word) for word in own)[2] if own else None for own in options]
+
+
+def has_stemmer(lang: str) -> bool:
+    """Without one, a lemma is only a guess from the beginning of the word."""
+    return lang[:3] in _STEMMERS
 
 
 def _same_stem(network: Network, form: str, lang: str, stem: Callable[[str], str]) -> list[int]:
@@ -120,19 +107,6 @@ def _same_stem(network: Network, form: str, lang: str, stem: Callable[[str], str
         for word, text in zip(near, texts, strict=True)
         if len(text) <= len(form) + 2 and " " not in text and stem(text) == root and _letters(text) != _letters(form)
     ]
-
-
-def _changed_stem(network: Network, form: str, lang: str, stem: Callable[[str], str]) -> list[int]:
-    """The headwords that share the most of a stem which has changed before its ending, as vaikutus in vaikutukset."""
-    root = stem(form)
-    if " " in form or root == form:
-        return []
-    for length in range(len(root), max(len(root) - _MOST_CHANGED, _FEWEST_SHARED) - 1, -1):
-        near = network.starting_with(lang, root[:length], _NEAR_WORDS)
-        texts = zip(near, map(folding(lang), network.texts(near)), strict=True)
-        if found := [word for word, text in texts if len(text) <= length + _MOST_ADDED and text != form]:
-            return found
-    return []
 
 
 def _letters(word: str) -> str:
