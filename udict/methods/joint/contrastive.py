@@ -16,13 +16,13 @@ _PAIRS = 512  # in one step
 _RANDOM_WORDS = 1024  # in one step, on each side
 _NEGATIVE_VOCABULARY = 30_000
 # Three or more languages crowd one space, and a sharper softmax wins back what each pair gave up.
-_TEMPERATURE_OF_TWO = 0.045
+_TEMPERATURE_OF_TWO = 0.05
 _TEMPERATURE_OF_MORE = 0.03
 _FOCUS = 0.4
-_NEWCOMER_HASTE = 3
+_NEWCOMER_HASTE = 5
 # A number's first move, in maps of 300 columns with rows of length 1. The moves fall to zero in a straight line.
 _RATE_OF_TWO = 2e-3
-_RATE_OF_MORE = 5e-3
+_RATE_OF_MORE = 3e-3
 _NO_SQUARES = 1e-16  # Adagrad's usual start would outweigh these gradients
 
 
@@ -46,6 +46,7 @@ def refine(job: Job, maps: Maps, weighted: WeightedPairs, known: Directions, ste
     rate *= (300 / next(iter(maps.values())).shape[1]) ** 0.5
     if len(job.frozen) > 1:  # a newcomer has to come all the way to languages that cannot meet it
         rate *= _NEWCOMER_HASTE
+        turns *= 2
     for turn in range(turns):
         # The root turns Adagrad's sum of squares into a mean. In so few steps, Adam's momentum would only lag.
         optimiser = Optimiser("adagrad", rate * (turn + 1) ** 0.5 * (1 - turn / turns))

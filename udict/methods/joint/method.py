@@ -42,7 +42,7 @@ class Joint(SelfLearner):
     derives_pairs: ClassVar[bool] = True
 
     drop_contradicted: bool = setting(True, "whether to leave out given pairs that the maps put far apart")
-    steps: int = setting(64, "of training with negatives, per language pair; 0 turns it off")
+    steps: int = setting(40, "of training with negatives, per language pair; 0 turns it off")
     ranker: bool = setting(True, "whether to fit a ranker")
     helpers: int = setting(HELPERS, "third languages that the ranker asks")
 
