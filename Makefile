@@ -8,8 +8,9 @@ demo: .venv/.has-udict
 	$(BIN)/udict demo
 
 # Each of the two test processes has one core, and BLAS's idle threads would spin on the other's.
+# Many tests start a process, which would compile the source anew if no bytecode were kept.
 test: .venv/.has-test
-	OPENBLAS_NUM_THREADS=1 TMPDIR=$$(bash .ci/scratch) $(BIN)/pytest -n 2 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= TMPDIR=$$(bash .ci/scratch) $(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check .
