@@ -128,9 +128,8 @@ def main(home: Path | None, db: str | None, offline: bool) -> None:
     gc.set_threshold(50_000)  # imports make many objects and no garbage, and looking for it slows the start
     # After a product, OpenBLAS's threads spin for 2^this cycles. By default they hold the cores that ours need next.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
-    bytes(
-        _LARGE_BLOCK
-    )  # once glibc has freed so large a block, it uses smaller ones again instead of mapping new pages
+    # Once glibc has freed so large a block, it uses smaller ones again instead of mapping new pages.
+    bytes(_LARGE_BLOCK)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's default encoding may lack most of the world's letters
         sys.stdout.reconfigure(encoding="utf-8")
 
