@@ -83,11 +83,11 @@ def test_csls_for_every_word(record, large, faiss):
 
 def test_warm_words(record, large):
     """gensim is given the mapped vectors, and finds only the nearest. Each round asks other words."""
-    from gensim.models import KeyedVectors
+    keyed_vectors = pytest.importorskip("gensim.models").KeyedVectors
 
     model = udict.load_run(large.home, udict.train(large.home, "fin,rus", name="warm", backend="numpy"))
     words = model.vectors["fin"].words[1000::100]
-    theirs = KeyedVectors(model.maps["rus"].shape[1])
+    theirs = keyed_vectors(model.maps["rus"].shape[1])
     theirs.add_vectors(model.vectors["rus"].words, model.shared_rows("rus", slice(None)))
     our_words = iter(words)
     their_vectors = iter(model.transform(model.vectors["fin"].matrix[1000::100], "fin"))

@@ -17,6 +17,7 @@ from sqlalchemy import create_engine, make_url
 import udict
 from tests import made_up
 from tests.server import Server
+from udict.base.optional import has_gensim
 from udict.cli import main
 from udict.formats import download
 
@@ -25,6 +26,11 @@ settings.register_profile(
 )
 settings.register_profile("fuzz", settings.get_profile("quick"), max_examples=5000, derandomize=False)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gensim") and not has_gensim():
+        pytest.skip("needs gensim, which comes with udict on Python 3.13")
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -111,7 +111,7 @@ class ReadOnlySQLite:
 
     def _open(self, options: str, *pragmas: str) -> sqlite3.Connection:
         uri = f"{self._file.as_uri()}?{options}"
-        connection = sqlite3.connect(uri, _TIMEOUT_SECONDS, isolation_level=None, uri=True)
+        connection = sqlite3.connect(uri, timeout=_TIMEOUT_SECONDS, isolation_level=None, uri=True)
         try:
             for statement in (*pragmas, "PRAGMA temp_store = MEMORY", _ANY_READ):
                 connection.execute(statement).fetchall()
@@ -156,7 +156,7 @@ def _is_busy(error: BaseException | None) -> bool:
 
 def _leave_write_ahead_log(file: Path) -> bool:
     """Change a database that came from a local disk, or from 0.1.0, unless another process holds it."""
-    with closing(sqlite3.connect(file, _TRY_MILLISECONDS / 1000, isolation_level=None)) as connection:
+    with closing(sqlite3.connect(file, timeout=_TRY_MILLISECONDS / 1000, isolation_level=None)) as connection:
         try:
             connection.execute("PRAGMA locking_mode = EXCLUSIVE")  # which reads the log without shared memory
             connection.execute("PRAGMA journal_mode = DELETE")

@@ -6,17 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
 from udict.base.threads import cores
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
-
-def on_all_cores(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+def on_all_cores[Task, Result](work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
     """Run tasks side by side with one BLAS thread each, which also spreads the work between the products.
 
     The caller works too, so a task may itself call this.
@@ -49,7 +46,7 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1024)  # it starts a thread only when none is idle
 
 
-def _next(waiting: deque[Task]) -> Task | None:
+def _next[Task](waiting: deque[Task]) -> Task | None:
     with suppress(IndexError):
         return waiting.popleft()
     return None

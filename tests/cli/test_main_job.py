@@ -2,7 +2,6 @@ import json
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 import udict
 from tests import made_up
@@ -99,7 +98,10 @@ def test_a_run_records_what_repeats_it(any_database, stocked, cli):
     assert len(list(stocked.folder("models").iterdir())) == 1
 
 
+@pytest.mark.gensim
 def test_exported_vectors_translate_in_gensim(stocked, world, cli, tmp_path):
+    from gensim.models import KeyedVectors
+
     cli("train", "--langs", "eng,ita", "--name", "run")
     for lang in ("eng", "ita"):
         cli("export", "vectors", "run", "--lang", lang, "-o", tmp_path / lang)

@@ -10,6 +10,7 @@ import pytest
 import udict
 from tests.evidence.test_paths import add
 from tests.parallel import made_up
+from udict.formats.readers import fasttext
 from udict.parallel import aligner
 
 ENGLISH = made_up.words("eng")
@@ -118,6 +119,7 @@ def test_the_dictionary_of_a_text_has_examples(book, tmp_path, cli):
         assert f"*{translation}*" in rows[word]["example_translation"]
 
 
+@pytest.mark.gensim
 def test_vectors_from_a_text(book, cli):
     assert "61 words" in cli("ingest", "vectors", "--lang", "wol", "--from-text", "book").stdout
     again = udict.ingest_vectors(book, lang="wol", from_text="book")
@@ -129,6 +131,7 @@ def test_vectors_from_a_text(book, cli):
     assert "no text 'bok'" in cli("ingest", "vectors", "--lang", "wol", "--from-text", "bok", fails=True).output
 
 
+@pytest.mark.gensim
 def test_train_needs_only_the_texts_and_its_space_leaves_their_answers_alone(book, cli):
     before = best(book, ENGLISH)
     said = cli("train", "--langs", "eng,wol", "--method", "spectral").output
@@ -139,6 +142,25 @@ def test_train_needs_only_the_texts_and_its_space_leaves_their_answers_alone(boo
     assert best(book, ENGLISH) == before
 
 
+def test_without_gensim_train_goes_on_and_what_needs_it_names_the_remedy(book, cli, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    before = best(book, ENGLISH)
+    assert "Without gensim" in cli("train", "--langs", "eng,wol").output
+    assert udict.record_of(udict.list_runs(book)[0]).languages == ["eng", "wol"]
+    assert [guess.word for guess in best(book, ENGLISH)] == [guess.word for guess in before]
+
+    (tmp_path / "model.bin").write_bytes(fasttext.MAGIC + bytes(100))
+    for command in (
+        ("ingest", "vectors", "--lang", "wol", "--from-text", "book"),
+        ("ingest", "vectors", tmp_path / "model.bin", "--lang", "wol"),
+        ("train", "--langs", "eng,wol", "--method", "multiskip"),
+    ):
+        assert "needs gensim, which is not installed; use Python 3.13" in " ".join(
+            cli(*command, fails=True).output.split()
+        )
+
+
+@pytest.mark.gensim
 def test_test_words_are_kept_out_of_the_aligned_pairs(book, tmp_path):
     add(book, tmp_path, "eng,wol", *map("{}={}".format, ENGLISH[:10], WOLOF), split="test")
     run = udict.train(book, "eng,wol", method="spectral")
@@ -146,6 +168,7 @@ def test_test_words_are_kept_out_of_the_aligned_pairs(book, tmp_path):
     assert all(score.trained_queries == 0 for score in udict.evaluate(book, run))
 
 
+@pytest.mark.gensim
 def test_multiskip_learns_one_space_from_the_texts(book, tmp_path):
     shelve(book, tmp_path, "spa")
     model = udict.load_run(book, udict.train(book, "eng,wol,spa", method="multiskip", settings={"width": 24}))

@@ -10,8 +10,6 @@ import zipfile
 import numpy as np
 import pyarrow as pa
 import pytest
-from gensim.models import FastText, KeyedVectors
-from gensim.models.fasttext import save_facebook_model
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -149,7 +147,10 @@ def test_npy_needs_its_word_list(tmp_path, matrix):
         read_vectors(tmp_path / "v.npy", words=tmp_path / "w")
 
 
+@pytest.mark.gensim
 def test_a_fasttext_model_gives_unknown_words_a_vector(home, world, cli, tmp_path):
+    from gensim.models.fasttext import FastText, save_facebook_model
+
     trained = FastText(
         [world.vectors["eng"].words] * 2, vector_size=16, min_count=1, bucket=20_000, epochs=1, workers=1
     )
@@ -220,7 +221,10 @@ def test_damage_is_refused_or_counted(read, content, data):
 
 
 @pytest.mark.parametrize("kind", ["text", "binary"])
+@pytest.mark.gensim
 def test_gensim_and_udict_read_each_other(tmp_path, world, kind):
+    from gensim.models import KeyedVectors
+
     ours = world.vectors["eng"]
     write_vectors(tmp_path / "ours", [(ours.words, ours.matrix)], 400, 16, kind)
     KeyedVectors.load_word2vec_format(tmp_path / "ours", binary=kind == "binary").save_word2vec_format(

@@ -1,12 +1,15 @@
 """Training in memory."""
 
-from gensim.models import KeyedVectors
+import pytest
 
 import udict
 from tests import made_up
 
 
+@pytest.mark.gensim
 def test_fit_takes_gensims_vectors_and_bare_arrays(world, tmp_path):
+    from gensim.models import KeyedVectors
+
     keyed = {lang: KeyedVectors(16) for lang in ("eng", "ita")}
     for lang, vectors in keyed.items():
         vectors.add_vectors(world.vectors[lang].words, world.vectors[lang].matrix)

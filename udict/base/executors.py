@@ -10,14 +10,12 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExe
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from udict.base.errors import UdictError
 from udict.base.threads import cores, use_cores
 from udict.base.urls import without_secrets
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 _IN_FLIGHT = 256  # tasks submitted and not yet done
 _MOST_ON_WINDOWS = 61  # processes of one pool, which can wait for only 63 handles there
 _DASK_LOSSES = ("KilledWorker", "CancelledError", "FutureCancelledError")  # by name, as Dask may not be installed
@@ -49,7 +47,7 @@ def open_executor(workers: int | None = 1, scheduler: str | None = None, tasks: 
             pool.shutdown(cancel_futures=True)
 
 
-def as_finished(
+def as_finished[Task, Result](
     executor: Executor | None, work: Callable[[Task], Result], tasks: Iterable[Task]
 ) -> Iterator[tuple[Task, Result]]:
     """Each task with its result, as they come in. Tasks are taken only as they are needed."""
@@ -75,7 +73,7 @@ def as_finished(
         raise
 
 
-def _on_own_cores(work: Callable[[Task], Result], task: Task) -> Result:
+def _on_own_cores[Task, Result](work: Callable[[Task], Result], task: Task) -> Result:
     use_cores(cores())  # Dask holds a worker's BLAS to one thread, whatever OMP_NUM_THREADS says
     return work(task)
 

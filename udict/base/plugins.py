@@ -2,11 +2,8 @@
 
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
-from typing import TypeVar
 
 from udict.base.errors import UdictError, unknown
-
-Plugin = TypeVar("Plugin")
 
 
 @cache
@@ -43,7 +40,7 @@ def _entry(kind: str, name: str) -> EntryPoint:
     return entry
 
 
-def load(kind: str, name: str, base: type[Plugin]) -> type[Plugin]:
+def load[Plugin](kind: str, name: str, base: type[Plugin]) -> type[Plugin]:
     entry = _entry(kind, name)
     try:
         plugin = entry.load()

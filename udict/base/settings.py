@@ -5,11 +5,10 @@ import math
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from udict.base.errors import UdictError, bad_input, excerpt
 
-Settings = TypeVar("Settings")
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
@@ -18,7 +17,7 @@ def setting(default: Any, help: str, *, least: float = 0, most: float = math.inf
     return dataclasses.field(default=default, metadata={"help": help, "least": least, "most": most})
 
 
-def configure(kind: type[Settings], values: Mapping[str, Any], owner: str) -> Settings:
+def configure[Settings](kind: type[Settings], values: Mapping[str, Any], owner: str) -> Settings:
     fields = {field.name: field for field in dataclasses.fields(kind)}  # type: ignore[arg-type]
     types = get_type_hints(kind)
     checked = {}

@@ -4,17 +4,13 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def cores() -> int:
     """The threads to use: OMP_NUM_THREADS, which BLAS obeys too and Dask sets for its workers, or else all cores."""
     if (limit := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(limit):
         return int(limit)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def use_cores(count: int) -> None:
@@ -26,7 +22,9 @@ def use_cores(count: int) -> None:
     threadpool_limits(count)
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None) -> Iterator[Result]:
+def in_threads[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+) -> Iterator[Result]:
     """`map` on several threads. It keeps the order, and takes only a few items ahead of its reader."""
     threads = threads or min(cores(), 8)
     pending: deque[Future[Result]] = deque()

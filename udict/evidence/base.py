@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from udict.graph.network import Network, Sense
 from udict.model.model import Model
 from udict.parallel.library import Library
 
-Work = TypeVar("Work")
 Guesses = list[list[tuple[str, float]]]  # for each word, translations with their probabilities
 
 
@@ -29,7 +28,7 @@ class Question:
     k: int = 1  # the translations that are wanted of each
     _work: dict[Callable[..., Any], Any] = field(default_factory=dict, repr=False, compare=False)
 
-    def once(self, work: Callable[["Question"], Work]) -> Work:
+    def once[Work](self, work: Callable[["Question"], Work]) -> Work:
         """`work(question)`, which is done only the first time, so that a kind's methods can share it."""
         if work not in self._work:
             self._work[work] = work(self)

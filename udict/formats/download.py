@@ -154,7 +154,7 @@ class Download:
         for path in (self._accepted, self.path, self._part, self._version):
             path.unlink(missing_ok=True)
 
-    def _blocks(self) -> Generator[bytes, None, None]:
+    def _blocks(self) -> Generator[bytes]:
         if self._copy.exists():
             with self._copy.open("rb") as copy:
                 yield from iter(lambda: copy.read(BLOCK_BYTES), b"")

@@ -45,7 +45,7 @@ def fold(job: Job, number: int, links: Sequence[LanguagePair]) -> tuple[Directio
     """As `hold_out`, for one of `FOLDS` parts of the first words of the `links`, however few their pairs are."""
     rng = job.random(3)
     gold = _gold(job)
-    held = {}
+    held: dict[str, np.ndarray] = {}
     for lang in job.spaces:
         words = np.unique(np.concatenate([NO_PAIRS.first, *(gold[a, b].first for a, b in links if a == lang)]))
         lots = rng.permutation(min(len(job.spaces[lang]), QUICK_VOCABULARY)) % FOLDS

@@ -3,11 +3,9 @@
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from udict.operations import Array
-
-Prepared = TypeVar("Prepared")
 
 
 @dataclass
@@ -35,7 +33,7 @@ class HeldKeys:
         entry.searches += 1
         return entry.searches
 
-    def prepared(self, keys: Array, prepare: Callable[[Array], Prepared]) -> Prepared:
+    def prepared[Prepared](self, keys: Array, prepare: Callable[[Array], Prepared]) -> Prepared:
         """`prepare(keys)`, which for held keys is called once. Its result must not refer to them."""
         entry = self._entries.get(id(keys)) or _Entry()
         if entry.prepared is None:

@@ -12,6 +12,7 @@ from itertools import combinations
 import numpy as np
 
 from udict.base.errors import UdictError
+from udict.base.optional import require_gensim
 from udict.base.progress import Reporter
 from udict.data.pairs import check_connected
 from udict.data.vectors import Vectors
@@ -26,6 +27,7 @@ def learn_together(
     library: Library, languages: Sequence[str], changes: Mapping[str, int], seed: int, reporter: Reporter
 ) -> dict[str, Vectors]:
     """`changes` overrule the `Recipe` that suits the texts' size."""
+    require_gensim("Learning vectors across texts")
     from gensim.models import Word2Vec
 
     if lacking := [lang for lang in languages if not library.has(lang)]:

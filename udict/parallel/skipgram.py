@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from udict.base.errors import UdictError
+from udict.base.optional import require_gensim
 from udict.base.progress import Reporter
 from udict.base.threads import cores
 from udict.data.subwords import Subwords
@@ -54,6 +55,7 @@ class Passes:
 
 def learn_vectors(corpus: Corpus, reporter: Reporter, seed: int = 0) -> Vectors:
     """fastText's model (Bojanowski et al. 2017), whose subwords also give a vector to a word that the text lacks."""
+    require_gensim("Learning vectors from a text")
     from gensim.models import FastText
 
     tokens = checked_size(corpus)

@@ -4,16 +4,13 @@ import os
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from udict.api.home.home import Home
 from udict.base.errors import UdictError
 from udict.base.files import SCRATCH_PREFIX, discard, scratch_folder
 
-Opened = TypeVar("Opened")
 
-
-def in_cache(home: Home, kind: str, work: Callable[[Path], Opened]) -> Opened:
+def in_cache[Opened](home: Home, kind: str, work: Callable[[Path], Opened]) -> Opened:
     """`work` is given a folder. A full or read-only disk costs time, not the answer."""
     try:
         return work(home.cache / kind / home.store.identity)
@@ -24,7 +21,7 @@ def in_cache(home: Home, kind: str, work: Callable[[Path], Opened]) -> Opened:
             return work(Path(scratch))
 
 
-def kept_or_made(path: Path, write: Callable[[Path], None], read: Callable[[Path], Opened]) -> Opened:
+def kept_or_made[Opened](path: Path, write: Callable[[Path], None], read: Callable[[Path], Opened]) -> Opened:
     with suppress(UdictError):  # a damaged one is made again
         return read(path)
     discard(path)

@@ -34,7 +34,7 @@ _PAGE_WIDTH = 9.4
 _LABEL_SIZE = (0.11, 0.045)  # as shares of the spread of the points
 
 
-def _as_svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
+def _as_svg[**Arguments](draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
     @wraps(draw)
     def render(*args: Arguments.args, **kwargs: Arguments.kwargs) -> str:
         text = io.StringIO()

@@ -24,6 +24,7 @@ from udict.base.errors import UdictError
 from udict.base.files import checksum
 from udict.base.languages import LanguagePair, suggest
 from udict.base.limits import DEFAULT_WORDS
+from udict.base.optional import GENSIM_REMEDY, has_gensim
 from udict.data.pairs import NO_PAIRS, Pairs, check_connected, looks_swapped
 from udict.data.scores import direct_scores, scored_table, two_hop_scores
 from udict.data.seen import Directions, Seen, without, words_to_hide
@@ -83,8 +84,10 @@ def without_pairs(home: Home, wanted: Wanted, *, needs_all: bool = True) -> Trai
     """
     fresh = [lang for lang in wanted.languages if lang not in wanted.frozen]
     chosen = choose_vectors(home, fresh, wanted.vectors)
-    chosen |= _learnt(home, [lang for lang in fresh if lang not in chosen])
-    missing = [lang for lang in fresh if lang not in chosen]
+    library = open_library(home)
+    with_text = [lang for lang in fresh if lang not in chosen and library.size(lang) >= FEWEST_TOKENS]
+    missing = [lang for lang in fresh if lang not in chosen and lang not in with_text]
+    chosen |= _learnt(home, with_text, needs_all)
     published = [lang for lang in missing if needs_all or addresses.has_fasttext(lang)]
     has_none = published == list(wanted.languages) and not wanted.has_encoder
     if published and home.offline and (needs_all or has_none):
@@ -94,7 +97,7 @@ def without_pairs(home: Home, wanted: Wanted, *, needs_all: bool = True) -> Trai
         )
     if not home.offline and len(wanted.frozen) + len(chosen) + len(published) > 1:
         chosen |= _downloaded(home, published)
-    for lang in fresh:
+    for lang in missing:
         if lang not in chosen and (lang not in published or home.offline):
             home.reporter.say(
                 f"{lang} has no vectors, so it is translated through the dictionaries; "
@@ -111,13 +114,17 @@ def without_pairs(home: Home, wanted: Wanted, *, needs_all: bool = True) -> Trai
     return TrainingData(vectors, Origins(vectors=records))
 
 
-def _learnt(home: Home, languages: Sequence[str]) -> dict[str, VectorSet]:
-    library = open_library(home)
+def _learnt(home: Home, languages: Sequence[str], needs_all: bool) -> dict[str, VectorSet]:
+    if languages and not needs_all and not has_gensim():
+        home.reporter.warn(
+            f"Without gensim, no vectors are learnt from the text of {', '.join(languages)}, "
+            f"so the run answers from the texts and dictionaries; to learn some, {GENSIM_REMEDY}"
+        )
+        return {}
     learnt = {}
     for lang in languages:
-        if library.size(lang) >= FEWEST_TOKENS:
-            home.reporter.say(f"{lang} has no vectors; learning them from its text")
-            learnt[lang] = vectors_from_text(home, lang, None).vector_set
+        home.reporter.say(f"{lang} has no vectors; learning them from its text")
+        learnt[lang] = vectors_from_text(home, lang, None).vector_set
     return learnt
 
 

@@ -4,6 +4,7 @@ import struct
 
 from udict.base import limits
 from udict.base.errors import bad_input
+from udict.base.optional import require_gensim
 from udict.data.subwords import Subwords
 from udict.formats.readers.archives import Member
 from udict.formats.readers.vectors_text import Batch, check_shape
@@ -13,6 +14,7 @@ _HEADER = struct.Struct("<2i12id3i")  # magic and version; the training argument
 
 
 def read_model(member: Member, start: bytes, limit: int | None) -> tuple[Batch, Subwords | None]:
+    require_gensim(f"{member}: a fastText model, unlike its .vec file,")
     from gensim.models.fasttext import load_facebook_vectors
 
     if member.inner or len(start) < _HEADER.size:
