@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -18,7 +18,6 @@ from udict.methods.base import Metric
 from udict.methods.validation import SMALL_SINGULAR_VALUE
 from udict.model.model import Model
 
-Arguments = ParamSpec("Arguments")
 _STYLE: Any = {
     "svg.fonttype": "none",
     "text.parse_math": False,  # a word between dollar signs is a word
