@@ -21,17 +21,20 @@ IS_SUPPORTED = bool({"+avx512vnni", "+avxvnni"} & set(_FEATURES) and config.ENAB
 # The sums fill 24 of AVX-512's 32 registers, or 12 of AVX's 16.
 _REGISTER_LANES, _REGISTERS = (16, 4) if "+avx512vnni" in _FEATURES else (8, 2)
 _INT = ir.IntType(32)
+_LINE_LANES = 16  # in a line of the cache
+_AHEAD = 1024  # lanes, or 4 KB, to prefetch; a few queries wait for memory, not for arithmetic
 
 
 @intrinsic
-def multiply(typing: Any, queries: Any, starts: Any, panel: Any, sums: Any) -> Any:
+def multiply(typing: Any, queries: Any, starts: Any, panel: Any, sums: Any, is_cold: Any) -> Any:
     """sums[row, lane] = starts[row] + queries[row] · the panel's key `lane`.
 
     queries: (ROWS, groups) and panel: (groups, LANES), with GROUP bytes in each int32. sums: (ROWS, LANES).
+    is_cold: whether the panel comes from memory, and not from the cache.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        queries, starts, panel, sums = _arrays(context, builder, signature.args, arguments)
+        queries, starts, panel, sums = _arrays(context, builder, signature.args[:4], arguments[:4])
         groups = builder.extract_value(panel.shape, 0)
         register = ir.VectorType(_INT, _REGISTER_LANES)
         name = f"llvm.x86.avx512.vpdpbusd.{32 * _REGISTER_LANES}"
@@ -44,6 +47,9 @@ def multiply(typing: Any, queries: Any, starts: Any, panel: Any, sums: Any) -> A
                 totals[row, lane] = cgutils.alloca_once_value(builder, _spread(builder, start, _REGISTER_LANES))
             with cgutils.for_range(builder, groups) as loop:
                 line = builder.gep(panel.data, [builder.mul(loop.index, groups.type(LANES))])
+                with builder.if_then(arguments[4]):
+                    for lane in range(lanes.start, lanes.stop, _LINE_LANES):
+                        _prefetch(builder, cgutils.gep(builder, line, lane + _AHEAD))
                 keys = {lane: builder.load(_vector_at(builder, line, lane, _REGISTER_LANES), align=4) for lane in lanes}
                 for row in range(ROWS):
                     place = builder.add(builder.mul(groups, groups.type(row)), loop.index)
@@ -56,7 +62,7 @@ def multiply(typing: Any, queries: Any, starts: Any, panel: Any, sums: Any) -> A
                     builder.load(total), _vector_at(builder, sums.data, row * LANES + lane, _REGISTER_LANES), 4
                 )
 
-    return types.void(queries, starts, panel, sums), generate
+    return types.void(queries, starts, panel, sums, types.boolean), generate
 
 
 @intrinsic
@@ -76,6 +82,14 @@ def lanes_above(typing: Any, sums: Any, scales: Any, offsets: Any, scale: Any, m
 
 def _arrays(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
     return [context.make_array(kind)(context, builder, value) for kind, value in zip(kinds, values, strict=True)]
+
+
+def _prefetch(builder: Any, address: Any) -> None:
+    """A hint, which may point past the end of an array."""
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+    prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    to_read, into_all_caches, as_data = _INT(0), _INT(3), _INT(1)
+    builder.call(prefetch, [builder.bitcast(address, cgutils.voidptr_t), to_read, into_all_caches, as_data])
 
 
 def _vector_at(builder: Any, numbers: Any, place: int, lanes: int) -> Any:

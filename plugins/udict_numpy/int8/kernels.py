@@ -43,7 +43,7 @@ def scan(
         for team in range(len(codes)):
             if count + ROWS * LANES > len(ceilings):
                 return -1
-            multiply(codes[team], starts[team], panels[panel], sums)
+            multiply(codes[team], starts[team], panels[panel], sums, team == 0)
             for row in range(ROWS):
                 query = team * ROWS + row
                 scale = query_scales[query]
