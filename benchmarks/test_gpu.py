@@ -40,7 +40,7 @@ def test_hubness_table(record, gpu):
 
 
 def test_default_method(record, gpu):
-    plan = inputs.made_up_plan("joint", languages=3)
+    plan = inputs.made_up_plan("joint", languages=3, noise=2.2)  # for a P@1 of 30 to 60
     inputs.made_up_plan("joint", languages=3, words=3000, pairs=1000).train(gpu)  # CuPy compiles each kernel once
     record(
         "The default method, three languages, after loading",
